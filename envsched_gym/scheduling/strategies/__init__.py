@@ -1,0 +1,7 @@
+"""The built-in strategies, by name. Each is a dataclass, whose fields are saved with a checkpoint."""
+
+from envsched_gym.scheduling.strategies.uniform import Uniform
+from envsched_gym.scheduling.strategy import Strategy
+
+STRATEGIES: dict[str, type[Strategy]] = {"uniform": Uniform}
+DEFAULT_STRATEGY = "uniform"
