@@ -1,0 +1,1 @@
+"""From files to typed declarations. Nothing here runs SQL or an author's code."""

@@ -1,0 +1,219 @@
+"""The shape of env files and suites. The editors' JSON Schema is generated from these models."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, model_validator
+
+from envsched_gym.spec import limits
+
+TypeName = Literal["string", "integer", "number", "boolean", "date", "array", "object"]
+Name = Annotated[str, StringConstraints(pattern=r"^\w[\w-]*$")]
+SqlName = Annotated[str, StringConstraints(pattern=r"^[A-Za-z][A-Za-z0-9_]*$")]
+Text = Annotated[str, BeforeValidator(lambda value: value, json_schema_input_type=str | float | bool)]
+Share = Annotated[float, Field(ge=0, le=1)]
+Finite = Annotated[float, Field(allow_inf_nan=False)]
+
+
+def _one_or_many(item: Any) -> BeforeValidator:
+    return BeforeValidator(
+        lambda value: value if isinstance(value, list) else [value], json_schema_input_type=item | list[item]
+    )
+
+
+Texts = Annotated[list[str], _one_or_many(str | float)]
+
+
+class Model(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True, defer_build=True)
+
+
+class FieldSpec(Model):
+    """A column of a table, or a part of one."""
+
+    type: TypeName | None = None
+    description: str = ""
+    enum: list[Any] | None = None
+    default: Any = None
+    optional: bool = False
+    """May be NULL."""
+    unique: bool = False
+    ref: str | None = None
+    """The table whose key this field holds."""
+    generated: bool = False
+    """On a key: new rows match by content, whatever ids they got."""
+    compare: Literal["exact", "ignore", "nonempty"] = "exact"
+    unordered: bool = False
+    """On an array: its order does not count."""
+    fields: "dict[str, FieldOrType] | None" = None
+    """The fields of an object."""
+    items: "FieldOrType | None" = None
+    """The elements of an array."""
+
+
+FieldOrType = Annotated[
+    FieldSpec,
+    BeforeValidator(
+        lambda value: {"type": value} if isinstance(value, str) else value,
+        json_schema_input_type=TypeName | FieldSpec,
+    ),
+]
+
+
+class RowsSpec(Model):
+    """Where a table's rows come from."""
+
+    file: str | None = None
+    """CSV, JSON or JSON Lines, inside the environment's folder."""
+    query: str | None = None
+    """A query, which may read the tables above."""
+    values: list[Any] | None = None
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        if sum(source is not None for source in (self.file, self.query, self.values)) != 1:
+            raise ValueError("give a list of rows, {file: ...} or {query: ...}")
+        return self
+
+
+class TableSpec(Model):
+    description: str = ""
+    key: Texts = []
+    fields: Annotated[dict[SqlName, FieldOrType], Field(min_length=1)]
+    rows: Annotated[
+        RowsSpec | None,
+        BeforeValidator(
+            lambda value: {"values": value} if isinstance(value, list) else value,
+            json_schema_input_type=list[Any] | RowsSpec,
+        ),
+    ] = None
+
+
+class StepSpec(Model):
+    one: str | None = None
+    """A query that must give a row. Its columns become names for later steps."""
+    all: str | None = None
+    """A query that gives any number of rows."""
+    check: str | None = None
+    """A condition that must be true."""
+    run: str | None = None
+    """An INSERT, UPDATE or DELETE."""
+    otherwise: Text | None = Field(None, alias="else")
+    """The error that the agent sees when the step finds or changes nothing."""
+
+    @property
+    def verbs(self) -> list[str]:
+        return [verb for verb in ("one", "all", "check", "run") if getattr(self, verb) is not None]
+
+    @model_validator(mode="after")
+    def _one_verb(self) -> Self:
+        if len(self.verbs) != 1:
+            raise ValueError("a step needs exactly one of one, all, check and run; start each with '- '")
+        return self
+
+
+class ToolSpec(Model):
+    description: str = ""
+    params: dict[str, Any] = {}
+    """For each parameter, a type or any JSON Schema."""
+    steps: list[StepSpec] = []
+    handler: str | None = None
+    """module:function, in place of steps."""
+
+    @model_validator(mode="after")
+    def _one_body(self) -> Self:
+        if bool(self.steps) == bool(self.handler):
+            raise ValueError("a tool needs either steps or a handler")
+        return self
+
+
+class Inherited(Model):
+    """What an environment may set for all its tasks, and a task for itself."""
+
+    description: str = ""
+    verifier: str | None = None
+    """state_diff, exact_match, llm_judge or module:function."""
+    rubric: str | None = None
+    """What the judge looks for."""
+    partial_credit: bool | None = None
+    topology: Texts = []
+    """Stage words, such as lookup -> eligibility -> update."""
+    never: Texts = []
+    """SQL conditions checked after every call. A hit scores 0."""
+    entry_point: str | None = None
+    """A Gymnasium id or module:callable."""
+    kwargs: dict[str, Any] = {}
+    """Arguments for the entry point."""
+
+
+class TaskSpec(Inherited):
+    """One task, or with for_each a template of many."""
+
+    prompt: Texts = []
+    """The user's message, or several phrasings of it."""
+    for_each: str | list[dict[str, Any]] | None = None
+    """A query, or a list of mappings. Every row is a task."""
+    sample: Annotated[int, Field(ge=1, le=limits.TASKS)] | None = None
+    """Keep at most this many rows."""
+    id: Text | None = None
+    """The last part of each task's id."""
+    setup: Texts = []
+    """SQL that changes the state before the episode."""
+    solution: list[Any] | None = None
+    """Reference calls, each as `tool: {arguments}`."""
+    solutions: list[list[Any]] = []
+    """Several solutions. The outcome of any one passes."""
+    expect: Texts = []
+    """SQL conditions on the final state, in place of the solution's exact outcome."""
+    must_call: Texts = []
+    answer: Text | None = None
+    """The whole final reply."""
+    mentions: Texts = []
+    """Whole tokens that the final reply must contain."""
+    may_fail: Annotated[list[int], _one_or_many(int)] = []
+    """Indexes, from 0, of solution calls that may fail."""
+    no_op: bool = False
+    """Doing nothing is meant to pass."""
+    derived: Texts = []
+    """Parameters whose values the agent must work out."""
+    split: Literal["train", "test"] = "train"
+    extra: dict[str, Any] = {}
+
+
+class EnvSpec(Inherited):
+    """An envsched_gym environment."""
+
+    name: Name
+    instructions: str = ""
+    """The agent's system prompt."""
+    max_steps: Annotated[int, Field(ge=1)] = 20
+    """Actions per episode, the final reply included."""
+    reward_range: tuple[Finite, Finite] = (0.0, 1.0)
+    constants: dict[SqlName, Any] = {}
+    state: dict[SqlName, TableSpec] = {}
+    tools: dict[Name, ToolSpec] = {}
+    tasks: Annotated[dict[Name, TaskSpec], Field(min_length=1)]
+
+
+class HeldOut(Model):
+    """Each entry is a share, chosen by a hash of the id, or a list of ids."""
+
+    rows: Share | list[str] = 0
+    templates: Share | list[str] = 0
+    environments: Share | list[str] = 0
+
+
+class SchedulerSpec(Model):
+    strategy: str | None = None
+    batch_size: Annotated[int, Field(ge=1)] | None = None
+    seed: int | None = None
+    weights: dict[str, float] | None = None
+
+
+class SuiteSpec(Model):
+    """A set of environments, with what is held out and how it is scheduled."""
+
+    name: str = ""
+    description: str = ""
+    environments: Texts
+    held_out: HeldOut = Field(default_factory=HeldOut)
+    scheduler: SchedulerSpec = Field(default_factory=SchedulerSpec)
