@@ -1,0 +1,112 @@
+"""Environments with state, tools and verifiers of their own."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from envsched_gym.errors import Fault
+from envsched_gym.graph import TaskProfile
+from envsched_gym.runtime.environment import Environment, HoldsOut
+from envsched_gym.runtime.episode import Episode
+from envsched_gym.runtime.goal import Goal
+from envsched_gym.runtime.judge import Judge
+from envsched_gym.runtime.lint import lint
+from envsched_gym.runtime.populate import add_indexes, create_database, populate
+from envsched_gym.runtime.profile import profile_of
+from envsched_gym.runtime.task import Task
+from envsched_gym.runtime.template import Template
+from envsched_gym.runtime.tools import Result, Tool
+from envsched_gym.runtime.world import Trail, World
+from envsched_gym.spec import limits
+from envsched_gym.spec.models import EnvSpec
+from envsched_gym.spec.source import Faults, Where
+from envsched_gym.spec.tables import encode
+from envsched_gym.spec.text import render
+from envsched_gym.spec.values import resolve
+
+
+@dataclass(eq=False, repr=False)
+class DeclaredEnvironment(Environment):
+    _world: World
+    _goals: dict[str, Goal]
+    judge: Judge | None
+
+    @property
+    def instructions(self) -> str:
+        return self._world.instructions
+
+    @property
+    def tools(self) -> list[dict[str, Any]]:
+        """OpenAI function schemas."""
+        return self._world.schemas
+
+    @property
+    def max_steps(self) -> int:
+        return self._world.max_steps
+
+    def verifier(self, task: Task) -> str:
+        return self._goals[task.id].rules.verifier
+
+    def start(self, task: Task) -> Episode:
+        goal, judge = self._goals[task.id], None
+        if goal.rules.verifier == "llm_judge":
+            judge = self.judge = self.judge or Judge.from_environment()
+        return Episode(task, self._world, goal, judge)
+
+    def replay(self, task: Task) -> tuple[Result, ...]:
+        """What each call of the task's solution gives."""
+        return self._solved(task).log
+
+    def profile(self, task: Task) -> TaskProfile:
+        return profile_of(task, self._solved(task))
+
+    def warnings(self) -> Iterator[Fault]:
+        return lint([(task, self._solved(task)) for task in self.tasks])
+
+    def _solved(self, task: Task) -> Trail:
+        return Trail(self._world, self._goals[task.id]).after(task.solution)
+
+
+def build_declared(
+    spec: EnvSpec, top: Where, holds_out: HoldsOut, judge: Judge | None, faults: Faults
+) -> DeclaredEnvironment:
+    """Goes on past every fault that it can, so the result is whole only if `faults` stays empty."""
+    if spec.reward_range != (0, 1):
+        faults.add(top / "reward_range", "Verifiers score from 0 to 1. reward_range is for an entry_point.")
+    constants = resolve(spec.constants)
+    database = create_database(spec.state, top / "state")
+    tools: dict[str, Tool | None] = dict.fromkeys(spec.tools)
+    for name, tool_spec in spec.tools.items():
+        with faults.gather():
+            tools[name] = Tool(name, tool_spec, database.compiler, constants, top / "tools" / name)
+    instructions = ""
+    with faults.gather():
+        instructions = render(spec.instructions, constants, top / "instructions").strip()
+    world = World(
+        database,
+        {name: tool for name, tool in tools.items() if tool},
+        constants,
+        instructions,
+        spec.max_steps,
+    )
+    populate(
+        database,
+        spec.state,
+        {name: encode(value) for name, value in constants.items()},
+        top / "state",
+        faults,
+    )
+
+    templates = []
+    for name in spec.tasks:
+        with faults.gather():
+            templates.append(Template(name, spec, world, tools, top))
+        if sum(map(len, templates)) > limits.TASKS:
+            raise (top / "tasks" / name).error(
+                f"More than {limits.TASKS:,} tasks. Add `sample:` to keep fewer."
+            )
+    statements = [step.statement for tool in world.tools.values() for step in tool.steps]
+    add_indexes(database, statements + [each for template in templates for each in template.rules.setup])
+    built = [pair for template in templates for pair in template.build(holds_out, faults)]
+    tasks, goals = [task for task, _ in built], {task.id: goal for task, goal in built}
+    return DeclaredEnvironment(spec.name, spec.description, tasks, (0.0, 1.0), top, world, goals, judge)

@@ -1,0 +1,120 @@
+"""Warnings: what loads, but would reward the wrong thing or ask the impossible."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+from envsched_gym.errors import Fault
+from envsched_gym.runtime.provenance import Argument, trace
+from envsched_gym.runtime.task import Task
+from envsched_gym.runtime.tools import Result
+from envsched_gym.runtime.verifier import verify
+from envsched_gym.runtime.world import Trail
+from envsched_gym.spec.source import brief
+
+Solved = tuple[Task, Trail]
+
+_FREE_TEXT_WORDS = 4
+
+
+def lint(solved: list[Solved]) -> Iterator[Fault]:
+    """At most one warning of each kind for each template."""
+    templates: dict[str, list[Solved]] = defaultdict(list)
+    for task, trail in solved:
+        templates[task.template].append((task, trail))
+    first_like: dict[tuple[str, str], Task] = {}
+    for members in templates.values():
+        for faults in (_duplicates(members, first_like), _fixed_reply(members), _topology(members)):
+            yield from list(faults)[:1]
+        for check in (_unseen_values, _free_text, _too_long, _free_credit):
+            yield from [fault for task, trail in members for fault in check(task, trail)][:1]
+
+
+def _duplicates(members: list[Solved], first_like: dict[tuple[str, str], Task]) -> Iterator[Fault]:
+    for task, trail in members:
+        other = first_like.setdefault((task.prompt, repr(trail.goal.setup.changes)), task)
+        if other is not task:
+            yield trail.goal.rules.where.warning(
+                f"{task.id} duplicates {other.id}: both start from the same state with {brief(task.prompt)}. "
+                "Put what tells them apart in the prompt, or drop it from for_each."
+            )
+
+
+def _fixed_reply(members: list[Solved]) -> Iterator[Fault]:
+    answer, count = Counter(task.answer.casefold() for task, _ in members).most_common(1)[0]
+    if answer and count == len(members) > 1:
+        task, trail = members[0]
+        yield (trail.goal.rules.where / "answer").warning(
+            f"Every task of {task.template} has the same answer, {brief(task.answer)}, so a fixed reply gives it. "
+            "Make the answer depend on the row."
+        )
+
+
+def _topology(members: list[Solved]) -> Iterator[Fault]:
+    task, trail = members[0]
+    rules = trail.goal.rules
+    writes = [any(result.changes for result in each.log) for _, each in members]
+    if trail.goal.outcomes and rules.topology.writes is not None and rules.topology.writes not in writes:
+        found = "change the state, and it has no stage that writes" if writes[0] else "change nothing"
+        yield (rules.where / "topology").warning(
+            f"The solutions of {task.template} contradict the topology {task.topology!r}: they {found}. "
+            "Give the task a topology that fits."
+        )
+
+
+def _stored_as(argument: Argument, result: Result, trail: Trail) -> dict[str, str]:
+    """The fields that the call wrote this value to, other than keys and references, with how each is compared."""
+    return {
+        f"{table}.{column.name}": column.spec.compare
+        for (table, _), (before, after) in result.changes.items()
+        for index, column in enumerate(trail.database.tables[table].columns)
+        if after and after[index] == argument.value and not (before and before[index] == after[index])
+        if not (column.spec.ref or column.spec.enum or index in trail.database.tables[table].key)
+    }
+
+
+def _arguments(task: Task, trail: Trail) -> Iterator[tuple[Argument, Result, dict[str, str]]]:
+    for argument in trace(task.prompt, trail.world.context, trail.log):
+        if argument.name not in trail.goal.rules.spec.derived:
+            result = trail.log[argument.call]
+            yield argument, result, _stored_as(argument, result, trail)
+
+
+def _unseen_values(task: Task, trail: Trail) -> Iterator[Fault]:
+    for argument, result, stored in _arguments(task, trail):
+        is_free = stored and "exact" not in stored.values()
+        if argument.source == "unseen" and not is_free:
+            yield (trail.goal.rules.where / "solution" / argument.call).warning(
+                f"In {task.id}, {result.name} is given {argument.name}={brief(argument.value)}, which the agent "
+                "could not have seen in the prompt, a schema or an earlier result. Show it, or if it can be "
+                f"worked out, add `derived: [{argument.name}]`."
+            )
+
+
+def _free_text(task: Task, trail: Trail) -> Iterator[Fault]:
+    for argument, _, stored in _arguments(task, trail):
+        value, exact = argument.value, [name for name, compare in stored.items() if compare == "exact"]
+        if not exact or not isinstance(value, str) or argument.source in ("result", "context"):
+            continue
+        quoted = any(f"{mark}{value}" in task.prompt for mark in "\"'“‘`")
+        if argument.source == "unseen" or (len(value.split()) >= _FREE_TEXT_WORDS and not quoted):
+            yield (trail.goal.rules.where / "solution" / argument.call).warning(
+                f"In {task.id}, the free text {brief(value)} reaches {exact[0]}, which is compared exactly, so any "
+                "other wording fails. Quote it in the prompt, or give the field `compare: nonempty` or `ignore`."
+            )
+
+
+def _too_long(task: Task, trail: Trail) -> Iterator[Fault]:
+    if len(task.solution) >= trail.world.max_steps:
+        yield (trail.goal.rules.where / "solution").warning(
+            f"{task.id} takes {len(task.solution) + 1} steps with its reply, but max_steps is "
+            f"{trail.world.max_steps}. Raise max_steps."
+        )
+
+
+def _free_credit(task: Task, trail: Trail) -> Iterator[Fault]:
+    rules = trail.goal.rules
+    if rules.partial_credit and rules.verifier != "llm_judge" and not rules.spec.no_op:
+        if reward := verify(task, trail.anew(), "").reward:
+            yield rules.where.warning(
+                f"Doing nothing earns {reward:.2g} on {task.id}. Move conditions that hold from the start to `never`."
+            )

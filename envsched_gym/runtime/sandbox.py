@@ -1,0 +1,88 @@
+"""An in-memory SQLite connection whose statements cannot reach files, chance or the clock, or run for ever."""
+
+import time
+from typing import NoReturn
+
+import apsw
+
+from envsched_gym.errors import ToolError
+from envsched_gym.spec import limits
+
+_PROGRESS_EVERY = 10_000  # SQLite instructions
+_WRITES = {apsw.SQLITE_INSERT, apsw.SQLITE_UPDATE, apsw.SQLITE_DELETE}
+_ALWAYS = {apsw.SQLITE_SELECT, apsw.SQLITE_RECURSIVE, apsw.SQLITE_TRANSACTION}
+_DENIED_FUNCTIONS = {
+    *("random", "randomblob", "current_date", "current_time", "current_timestamp"),
+    *(
+        "changes",
+        "total_changes",
+        "load_extension",
+        "fts3_tokenizer",
+    ),  # the first two would see other episodes
+}
+_TABLE_FUNCTIONS = ("json_each", "json_tree")
+
+
+class _NoClock(apsw.VFS):
+    """SQLite asks its VFS for the time, so this also stops an agent that passes "now" as a date."""
+
+    def xCurrentTimeInt64(self) -> NoReturn:
+        raise ToolError("The clock is not available. Give a date such as 2025-03-17.")
+
+
+_VFS_NAME = "envsched-no-clock"
+_VFS = _NoClock(_VFS_NAME, "")
+
+
+class Footprint:
+    """What a statement touches, as SQLite reports while compiling it."""
+
+    def __init__(self) -> None:
+        self.reads: set[str] = set()
+        self.writes: set[str] = set()
+        self.functions: set[str] = set()
+
+
+class Sandbox:
+    def __init__(self) -> None:
+        self.connection = apsw.Connection(":memory:", vfs=_VFS_NAME, statementcachesize=512)
+        self.connection.config(apsw.SQLITE_DBCONFIG_DQS_DML, 0)  # else a double-quoted typo becomes a string
+        self.connection.limit(apsw.SQLITE_LIMIT_LENGTH, limits.VALUE_BYTES)
+        self.connection.limit(apsw.SQLITE_LIMIT_ATTACHED, 0)
+        self.footprint = Footprint()
+        self._tables: set[str] = set()
+        self.allow(limits.LOAD_SQL_STEPS)
+
+    def restrict_to(self, tables: set[str]) -> None:
+        """From now on, statements may only read and write these tables."""
+        for function in _TABLE_FUNCTIONS:  # their first use writes the schema, which is about to be denied
+            self.connection.execute(f"SELECT * FROM {function}('[]')").fetchall()
+        self._tables = tables
+        self.connection.authorizer = self._authorize
+        self.connection.set_progress_handler(self._spend, _PROGRESS_EVERY)
+
+    def allow(self, steps: int) -> None:
+        """Start a new budget of SQL work."""
+        self._steps_left = steps
+        self._deadline: float | None = None
+
+    def _spend(self) -> bool:
+        """Whether to stop. The time limit is for the few instructions that are slow on huge values."""
+        self._steps_left -= _PROGRESS_EVERY
+        self._deadline = self._deadline or time.thread_time() + limits.SQL_SECONDS
+        return self._steps_left < 0 or time.thread_time() > self._deadline
+
+    def _authorize(self, action: int, table: str | None, name: str | None, *_: str | None) -> int:
+        allowed = action in _ALWAYS
+        if action == apsw.SQLITE_FUNCTION:
+            self.footprint.functions.add(str(name))
+            allowed = name not in _DENIED_FUNCTIONS
+        elif table in self._tables and (action == apsw.SQLITE_READ or action in _WRITES):
+            touched = self.footprint.writes if action in _WRITES else self.footprint.reads
+            touched.add(f"{table}.{name or '*'}")
+            allowed = True
+        elif action == apsw.SQLITE_READ:  # a WITH clause or a table function
+            if table in _TABLE_FUNCTIONS:
+                self.footprint.functions.add(table)
+            allowed = not str(table).lower().startswith(("sqlite_", "pragma_", "dbstat"))
+        return apsw.SQLITE_OK if allowed else apsw.SQLITE_DENY

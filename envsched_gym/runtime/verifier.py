@@ -1,0 +1,97 @@
+"""Scoring a finished episode."""
+
+from collections.abc import Iterator
+from numbers import Real
+from typing import Any
+
+from envsched_gym.runtime import replies
+from envsched_gym.runtime.code import Function
+from envsched_gym.runtime.diff import Check, check, compare, within
+from envsched_gym.runtime.effects import effects_of
+from envsched_gym.runtime.state import State
+from envsched_gym.runtime.task import Task, Verdict
+from envsched_gym.runtime.world import Trail
+from envsched_gym.spec.source import brief
+
+PASSED = Verdict(1.0, "Passed.")
+_MOST_LINES = 40
+
+
+def verify(task: Task, trail: Trail, reply: str) -> Verdict:
+    """The verdict of everything but a judge, whose score multiplies this one."""
+    if trail.breach is not None:
+        return Verdict(0.0, f"never: this became true: {trail.breach}")
+    rules = trail.goal.rules
+    others = list(_other_checks(trail, reply))
+    verdicts = [_verdict([*checks, *others], rules.partial_credit) for checks in _state_checks(trail)]
+    best = max(verdicts, key=lambda verdict: (verdict.reward, -len(verdict.explanation)))
+    if rules.function is None or best.reward == 0:
+        return best
+    return combine(best, _ask_function(rules.function, task, trail, reply))
+
+
+def combine(checks: Verdict, opinion: Verdict) -> Verdict:
+    explanation = (
+        opinion.explanation if checks.reward == 1 else f"{checks.explanation}\n{opinion.explanation}"
+    )
+    return Verdict(
+        checks.reward * opinion.reward if opinion.scored else 0.0, explanation, opinion.scored, checks.guessed
+    )
+
+
+def _verdict(checks: list[Check], partial_credit: bool) -> Verdict:
+    failures = [each.failure for each in checks if each.failure]
+    if not failures:
+        return PASSED
+    credited = partial_credit and not any(each.collateral for each in checks)
+    more = [f"and {len(failures) - _MOST_LINES} more"] if len(failures) > _MOST_LINES else []
+    return Verdict(
+        1 - len(failures) / len(checks) if credited else 0.0, "\n".join(failures[:_MOST_LINES] + more)
+    )
+
+
+def _state_checks(trail: Trail) -> list[list[Check]]:
+    """One list of checks for each outcome that would pass."""
+    goal, tables = trail.goal, trail.database.tables
+    if not goal.outcomes or (trail.changes in goal.outcomes and not goal.rules.partial_credit):
+        return [[]]
+    if goal.effects is None:
+        goal.effects = [effects_of(outcome, tables) for outcome in goal.outcomes]
+    actual = effects_of(trail.changes, tables)
+    against = within if goal.rules.expect else compare
+    return [list(against(expected, actual)) for expected in goal.effects]
+
+
+def _other_checks(trail: Trail, reply: str) -> Iterator[Check]:
+    goal, rules = trail.goal, trail.goal.rules
+    if rules.expect:
+        true = trail.true_of(rules.expect, unknown=False)
+        yield from (check(text in true, f"expect: this is not true: {text}") for text in rules.expect)
+    for name in rules.spec.must_call:
+        called = any(result.ok and result.name == name for result in trail.log)
+        yield check(called, f"must_call: {name} never succeeded")
+    if goal.answer is not None:
+        right = replies.matches(reply, goal.answer)
+        yield Check(None if right else f"answer: expected {goal.answer!r}, but the reply was {brief(reply)}")
+    for phrase in goal.mentions:
+        yield check(replies.mentions(reply, phrase), f"mentions: the reply lacks {phrase!r}")
+
+
+def _ask_function(function: Function, task: Task, trail: Trail, reply: str) -> Verdict:
+    try:
+        with trail.transaction(writes=True) as transaction:
+            score: Any = function.call(State(transaction, trail.world.constants), reply, task)
+    except Exception as error:
+        raise function.blame(error) from error
+    if score is None:
+        return Verdict(0.0, f"Unscored: {function.reference} returned None.", scored=False)
+    reward = score.reward if isinstance(score, Verdict) else score
+    if not isinstance(reward, Real) or not 0 <= float(reward) <= 1:
+        raise function.where.error(
+            f"{function.reference} returned {brief(score)}. Return a number from 0 to 1."
+        )
+    return (
+        score
+        if isinstance(score, Verdict)
+        else Verdict(float(reward), f"{function.reference} gave {reward:g}.")
+    )
