@@ -1,0 +1,41 @@
+from dataclasses import asdict
+from typing import Annotated
+
+import typer
+
+from envsched_gym.cli.shared import AsJson, Paths, print_json
+
+
+def command(
+    paths: Paths = None,
+    strict: Annotated[bool, typer.Option(help="Also fail on warnings.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Report every fault and doubt in declarations, with file and line."""
+    from envsched_gym.bundled import DEFAULT_SUITE
+    from envsched_gym.runtime.loading import load
+
+    environments, _, faults = load(paths or [DEFAULT_SUITE])
+    for environment in environments.values():
+        with faults.gather():
+            faults += environment.warnings()
+    found = faults.in_order()
+    errors = sum(fault.severity == "error" for fault in found)
+    tasks = sum(len(environment.tasks) for environment in environments.values())
+    counts = {
+        "environments": len(environments),
+        "tasks": tasks,
+        "errors": errors,
+        "warnings": len(found) - errors,
+    }
+    if as_json:
+        print_json({**counts, "faults": [asdict(fault) for fault in found]})
+    else:
+        for fault in found:
+            severity = typer.style(fault.severity, fg="red" if fault.severity == "error" else "yellow")
+            typer.echo(f"{fault.file}:{fault.line}: {severity}: {fault.message}")
+        typer.echo(
+            ", ".join(f"{count:,} {noun[:-1] if count == 1 else noun}" for noun, count in counts.items())
+        )
+    if errors or (strict and found):
+        raise typer.Exit(1)

@@ -1,0 +1,61 @@
+import shlex
+import sys
+from typing import Annotated, Any
+
+import typer
+
+from envsched_gym.cli.shared import Paths
+
+_HELP = """\
+Call a tool as  name key=value ...  or  name {"key": "value"}  and finish with  reply TEXT.
+Type  tools  to see the tools again."""
+
+
+def command(
+    name: Annotated[str, typer.Argument(help="An environment or its path, a template, or a task's id.")],
+    paths: Paths = None,
+    seed: Annotated[
+        int | None, typer.Option(help="Chooses among the tasks that the name stands for.")
+    ] = None,
+) -> None:
+    """Act as the agent in one task."""
+    import random
+
+    from envsched_gym.cli.browse import describe_tool, find_tasks
+    from envsched_gym.errors import UsageError
+    from envsched_gym.runtime import DeclaredEnvironment
+
+    registry, tasks = find_tasks(name, paths)
+    task = random.Random(seed).choice(tasks)
+    environment = registry.environments[task.env]
+    if not isinstance(environment, DeclaredEnvironment):
+        raise UsageError(f"{task.env} declares no tools, so it cannot be played here.")
+    episode = environment.start(task)
+    tools = "\n".join(map(describe_tool, environment.tools))
+    typer.echo(f"{task.id}\n\n{environment.instructions}\n\n{tools}\n\n{_HELP}\n\nUser: {task.prompt}")
+    while not episode.done:
+        typer.echo("> ", nl=False)
+        if not (line := sys.stdin.readline()):
+            raise typer.Abort
+        if line.strip() in ("", "tools", "help"):
+            typer.echo(f"{tools}\n\n{_HELP}")
+            continue
+        try:
+            step = episode.step(_action(line.strip()))
+        except ValueError:
+            typer.echo(_HELP)
+            continue
+        typer.echo(step.observation)
+        if step.verdict is not None:
+            typer.echo(f"Reward {step.verdict.reward:g}. {step.verdict}")
+
+
+def _action(line: str) -> Any:
+    word, _, rest = line.partition(" ")
+    if word == "reply":
+        return rest
+    if line.startswith("<tool_call>"):
+        return line
+    if rest.lstrip().startswith("{"):
+        return {"name": word, "arguments": rest}
+    return {"name": word, "arguments": dict(pair.split("=", 1) for pair in shlex.split(rest))}

@@ -1,0 +1,60 @@
+from collections import Counter
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from envsched_gym.cli.shared import AsJson, Paths, print_json
+
+if TYPE_CHECKING:
+    from envsched_gym.runtime import Environment, Task
+
+
+def command(
+    name: Annotated[str, typer.Argument(help="An environment or its path, a template, or a task's id.")],
+    paths: Paths = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show an environment's tools and templates, or a task with its solution played out."""
+    from envsched_gym.cli.browse import find_tasks
+
+    registry, tasks = find_tasks(name, paths)
+    if name in (tasks[0].id, tasks[0].template):
+        _show_task(registry.environments[tasks[0].env], tasks[0], as_json)
+    else:
+        for env in dict.fromkeys(task.env for task in tasks):
+            _show_environment(registry.environments[env], as_json)
+
+
+def _show_environment(environment: "Environment", as_json: bool) -> None:
+    from envsched_gym.cli.browse import describe_tool
+
+    templates = Counter(task.template for task in environment.tasks)
+    instructions, tools = getattr(environment, "instructions", ""), getattr(environment, "tools", [])
+    if as_json:
+        about = {"name": environment.name, "description": environment.description}
+        print_json({**about, "instructions": instructions, "tools": tools, "templates": templates})
+        return
+    examples = {task.template: task for task in reversed(environment.tasks)}
+    typer.echo(f"{environment.name}: {environment.description.strip()}\n\n{instructions}\n\nTools")
+    for schema in tools:
+        typer.echo(f"  {describe_tool(schema)}")
+    typer.echo("\nTemplates")
+    for template, count in templates.items():
+        typer.echo(f"  {template} ({count})\n    {examples[template].prompt}")
+
+
+def _show_task(environment: "Environment", task: "Task", as_json: bool) -> None:
+    from envsched_gym.runtime import DeclaredEnvironment
+    from envsched_gym.spec.values import as_json as to_json
+
+    results: list[Any] = [""] * len(task.solution)
+    if isinstance(environment, DeclaredEnvironment):
+        results = [result.text for result in environment.replay(task)]
+    if as_json:
+        print_json({**asdict(task), "results": results})
+        return
+    typer.echo(f"{task.id}  ({task.split})  {task.topology}\n\n{task.prompt}\n")
+    for call, result in zip(task.solution, results, strict=True):
+        typer.echo(f"> {call['name']} {to_json(call['arguments'])}\n  {result}")
+    typer.echo(f"\nReply: {task.answer or '(any)'}")
