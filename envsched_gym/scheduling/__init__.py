@@ -1,9 +1,16 @@
 """Which task to roll out next. This layer knows ids and arrays, and nothing of SQL or Gymnasium."""
 
+from envsched_gym.scheduling.checkpoint import CheckpointError
+from envsched_gym.scheduling.dispatcher import Dispatcher
+from envsched_gym.scheduling.explanation import Explanation
+from envsched_gym.scheduling.groups import Rollout, RolloutGroup
+from envsched_gym.scheduling.health import Finding, Health, HealthWarning
 from envsched_gym.scheduling.history import History
 from envsched_gym.scheduling.memory import Memory
 from envsched_gym.scheduling.outcomes import Outcome
 from envsched_gym.scheduling.picks import Pick
+from envsched_gym.scheduling.playlist import Playlist
+from envsched_gym.scheduling.runlog import read_events
 from envsched_gym.scheduling.scheduler import Scheduler
 from envsched_gym.scheduling.step import Step
 from envsched_gym.scheduling.strategies import STRATEGIES
@@ -12,15 +19,25 @@ from envsched_gym.scheduling.strategy import Plan, Prediction, Run, Strategy
 
 __all__ = [
     "STRATEGIES",
+    "CheckpointError",
+    "Dispatcher",
+    "Explanation",
+    "Finding",
+    "Health",
+    "HealthWarning",
     "History",
     "Memory",
     "Outcome",
     "Pick",
     "Plan",
+    "Playlist",
     "Prediction",
+    "Rollout",
+    "RolloutGroup",
     "Run",
     "Scheduler",
     "Step",
     "Strategy",
     "Uniform",
+    "read_events",
 ]

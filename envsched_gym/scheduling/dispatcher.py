@@ -1,0 +1,164 @@
+"""The one path between a scheduler and whatever plays episodes."""
+
+import math
+from collections import deque
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from numbers import Integral
+from typing import Generic, Literal, Protocol
+
+from envsched_gym.errors import UsageError
+from envsched_gym.scheduling.group_size import more_rollouts
+from envsched_gym.scheduling.groups import Data, Rollout, RolloutGroup
+from envsched_gym.scheduling.outcomes import Outcome, Rewards
+from envsched_gym.scheduling.picks import Pick
+
+GroupSize = int | Literal["auto"]
+Reporting = Literal["auto", "manual"]
+
+
+class PickSource(Protocol):
+    """A `Scheduler`, or a `Playlist`."""
+
+    def sample(self, n: int) -> list[Pick]: ...
+    def report(self, pick: Pick, rewards: Rewards) -> bool: ...
+    def cancel(self, pick: Pick) -> bool: ...
+    def reward_range(self, env: str) -> tuple[float, float]: ...
+
+
+@dataclass(slots=True)
+class _OpenGroup(Generic[Data]):
+    pick: Pick
+    size: int = 0
+    back: int = 0
+    results: dict[int, tuple[Outcome | None, Data]] = field(default_factory=dict)
+
+
+class Dispatcher(Generic[Data]):
+    """Turns picks into rollouts, and finished rollouts into groups, which it reports.
+
+    A group closes when each of its rollouts is finished or cancelled. With no result, its pick is cancelled.
+    With `group_size="auto"` a group comes in waves, until `more_rollouts` is content.
+    With `report="manual"` closed groups are only returned, and their picks stay pending until `report`.
+    Use one dispatcher per thread; any number may share a scheduler.
+    """
+
+    def __init__(self, source: PickSource, group_size: GroupSize = 1, report: Reporting = "auto") -> None:
+        if group_size != "auto" and not (isinstance(group_size, Integral) and group_size >= 1):
+            raise UsageError(f"group_size must be a whole number from 1, or 'auto', not {group_size!r}.")
+        if report not in ("auto", "manual"):
+            raise UsageError(f"report must be 'auto' or 'manual', not {report!r}.")
+        self.source = source
+        self.group_size = group_size
+        self._manual = report == "manual"
+        self._waiting: deque[Rollout] = deque()
+        self._running: dict[Rollout, None] = {}  # an ordered set, so that cancelling is repeatable
+        self._open: dict[int, _OpenGroup[Data]] = {}
+
+    @property
+    def running(self) -> int:
+        """How many rollouts were issued and are not back."""
+        return len(self._running)
+
+    @property
+    def waiting(self) -> int:
+        """How many rollouts of open groups are still to be issued."""
+        return len(self._waiting)
+
+    def issue(self, n: int = 1) -> list[Rollout]:
+        """The next `n` rollouts: open groups first, then new picks. Fewer only when a `Playlist` runs out."""
+        if (missing := n - len(self._waiting)) > 0:
+            size = more_rollouts([]) if self.group_size == "auto" else self.group_size
+            for pick in self.source.sample(math.ceil(missing / size)):
+                self._open[pick.id] = _OpenGroup(pick)
+                self._grow(self._open[pick.id], size)
+        rollouts = [self._waiting.popleft() for _ in range(min(n, len(self._waiting)))]
+        self._running.update(dict.fromkeys(rollouts))
+        return rollouts
+
+    def finish(self, rollout: Rollout, outcome: Outcome | None, episode: Data) -> RolloutGroup[Data] | None:
+        """Take a rollout's raw outcome (None if unscored), and return its group if this closed it.
+
+        `episode` is anything that the caller wants back with the group. A repeat is ignored.
+        """
+        if rollout not in self._running:
+            return None
+        if outcome is not None:
+            _require_finite(rollout.pick, outcome.reward)
+        group = self._take_back(rollout)
+        group.results[rollout.index] = outcome, episode
+        if group.back == group.size and self.group_size == "auto":
+            self._grow(group, more_rollouts(self._scaled(group)))
+        return self._close(group) if group.back == group.size else None
+
+    def cancel(self, rollout: Rollout) -> RolloutGroup[Data] | None:
+        """Give up a rollout, which then counts for nothing. Return its group if this closed it, short."""
+        if rollout not in self._running:
+            return None
+        group = self._take_back(rollout)
+        return self._close(group) if group.back == group.size else None
+
+    def cancel_all(self) -> list[RolloutGroup[Data]]:
+        """Give up every rollout that is not back, issued or not. Return the groups that had any result."""
+        self._waiting.clear()
+        self._running.clear()
+        closed = [self._close(group) for group in reversed(list(self._open.values()))]
+        return [group for group in reversed(closed) if group]
+
+    def report(self, group: RolloutGroup[Data], rewards: Iterable[float] | None = None) -> None:
+        """Tell the scheduler of a group, clipped to the reward range. `rewards` replace the group's own."""
+        outcomes = group.outcomes if rewards is None else _with_rewards(group, list(rewards))
+        low, high = self.source.reward_range(group.pick.env)
+        self.source.report(group.pick, [each and _clipped(each, low, high) for each in outcomes])
+
+    def _grow(self, group: _OpenGroup[Data], count: int) -> None:
+        indexes = range(group.size, group.size + count)
+        self._waiting.extend(Rollout(group.pick, index) for index in indexes)
+        group.size += len(indexes)
+
+    def _take_back(self, rollout: Rollout) -> _OpenGroup[Data]:
+        del self._running[rollout]
+        group = self._open[rollout.pick.id]
+        group.back += 1
+        return group
+
+    def _scaled(self, group: _OpenGroup[Data]) -> list[float | None]:
+        low, high = self.source.reward_range(group.pick.env)
+        return [
+            None if outcome is None else (_clipped(outcome, low, high).reward - low) / (high - low)
+            for outcome, _ in group.results.values()
+        ]
+
+    def _close(self, group: _OpenGroup[Data]) -> RolloutGroup[Data] | None:
+        del self._open[group.pick.id]
+        if not group.results:
+            self.source.cancel(group.pick)
+            return None
+        outcomes, episodes = zip(*(group.results[index] for index in sorted(group.results)), strict=True)
+        closed = RolloutGroup(group.pick, list(outcomes), list(episodes))
+        if not self._manual:
+            self.report(closed)
+        return closed
+
+
+def _require_finite(pick: Pick, reward: float) -> float:
+    if not math.isfinite(reward):
+        raise UsageError(f"An episode of task {pick.task!r} has the return {reward}, which is not finite.")
+    return float(reward)
+
+
+def _clipped(outcome: Outcome, low: float, high: float) -> Outcome:
+    if low <= outcome.reward <= high:
+        return outcome
+    return replace(outcome, reward=min(max(outcome.reward, low), high))
+
+
+def _with_rewards(group: RolloutGroup[Data], rewards: list[float]) -> list[Outcome | None]:
+    if len(rewards) != len(group.outcomes):
+        raise UsageError(
+            f"Group {group.id} has {len(group.outcomes)} rollouts, but got {len(rewards)} rewards."
+        )
+    return [
+        outcome and replace(outcome, reward=_require_finite(group.pick, reward))
+        for outcome, reward in zip(group.outcomes, rewards, strict=True)
+    ]
