@@ -14,7 +14,7 @@ ENV_RATE = 0.05
 
 
 class History:
-    """Arrays per task, unless named `env_`. Picks count as they are issued, results when their step closes."""
+    """Arrays per task, unless named `env_`. Picks count once issued, results when their step closes."""
 
     def __init__(self, graph: TaskGraph, memory: Memory) -> None:
         self._env_index = graph.env_index
@@ -32,6 +32,9 @@ class History:
         self.rollouts: Ints = memory.per_task("rollouts", 0)
         self.last_step: Ints = memory.per_task("last_step", -1)
         """The step of the latest group, or -1."""
+        self.last_mean: Floats = memory.per_task("last_mean")
+        self.mixed_streak: Ints = memory.per_task("mixed_streak", 0)
+        """How many of the latest groups in a row had rewards that differ."""
         self.mean: Floats = memory.per_task("mean")
         """Moving average of the groups' mean rewards; 0 before the first."""
         self.variance: Floats = memory.per_task("variance")
@@ -55,12 +58,15 @@ class History:
     def count_step(self, step: Step) -> None:
         np.add.at(self.rollouts, step.tasks, step.sizes)
         self.last_step[step.tasks] = step.index
+        self.last_mean[step.tasks] = step.mean
+        np.add.at(self.mixed_streak, step.tasks, 1)
+        self.mixed_streak[step.tasks[~step.mixed]] = 0
         _blend(step, step.tasks, self.groups, self.mean, self.variance, TASK_RATE)
         _blend(step, self._env_index[step.tasks], self.env_groups, self.env_mean, self.env_variance, ENV_RATE)
 
 
 def _blend(step: Step, owners: Ints, counts: Ints, mean: Floats, variance: Floats, rate: float) -> None:
-    """Move the owners' averages towards their new groups: a plain mean at first, then at `rate` per group."""
+    """Move the owners' averages towards their new groups: a plain mean at first, then `rate` per group."""
     unique, inverse, new = np.unique(owners, return_inverse=True, return_counts=True)
     counts[unique] += new
     share = np.maximum(new / counts[unique], 1 - (1 - rate) ** new)

@@ -28,8 +28,8 @@ class Report(NamedTuple):
 
     rewards: list[float]
     verified: list[bool]
-    unscored: int
-    guessed: str | None
+    unscored: int = 0
+    guessed: str | None = None
 
 
 def read_report(task: str, rewards: Rewards, bounds: tuple[float, float]) -> Report:

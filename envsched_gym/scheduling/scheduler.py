@@ -1,120 +1,253 @@
-"""The scheduler: hands out picks, takes their rewards, and keeps the clock."""
+"""The scheduler: hands out picks, takes their rewards, and says what it is doing."""
 
-import copy
-from collections import deque
-from collections.abc import Mapping
-from typing import Any
+import math
+import os
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NoReturn, Self
 
-import numpy as np
-
+from envsched_gym.errors import UsageError
 from envsched_gym.graph import TaskGraph
-from envsched_gym.scheduling.history import History
-from envsched_gym.scheduling.memory import Memory
-from envsched_gym.scheduling.outcomes import Rewards, read_report
+from envsched_gym.scheduling import resume
+from envsched_gym.scheduling.checkpoint import Checkpoint
+from envsched_gym.scheduling.engine import Engine
+from envsched_gym.scheduling.explanation import Explanation, explain
+from envsched_gym.scheduling.guard import ONE_PROCESS, ProcessLock
+from envsched_gym.scheduling.health import Health, HealthWarning
+from envsched_gym.scheduling.journal import Journal
+from envsched_gym.scheduling.metrics import estimate_success
+from envsched_gym.scheduling.outcomes import Report, Rewards, read_report
 from envsched_gym.scheduling.picks import Pick
-from envsched_gym.scheduling.step import Group, Step
-from envsched_gym.scheduling.strategies import DEFAULT_STRATEGY, STRATEGIES
-from envsched_gym.scheduling.strategy import Prediction, Run, Strategy
+from envsched_gym.scheduling.pool import Bounds, Pool, StrategyChoice, TaskSource, whole_number
+from envsched_gym.scheduling.runlog import latest_stretch, read_events
+from envsched_gym.scheduling.strategy import Prediction, Strategy
+
+Location = str | os.PathLike[str]
 
 
 class Scheduler:
+    """Chooses which tasks to roll out, from the rewards of earlier ones.
+
+    It is safe under threads, and a call that it refuses changes nothing. A setting that is left out comes
+    from the registry's suite, if that has it.
+
+    Args:
+        pool: A `Registry`, of which only training tasks are picked, or a `TaskGraph`.
+        strategy: "envsched+" (the default), "envsched", "basic", "uniform", or a `Strategy`.
+        batch_size: Picks per plan, and results per step. By default a quarter of the pool, at most 64.
+        seed: 0 by default.
+        weights: Multipliers on environments' shares of the picks. 1 by default; 0 leaves one out.
+        reward_range: The lowest and highest reward, for all environments or by name. By default what the
+            environment declares, or else 0 to 1.
+        expire_after: A pick stops counting as pending once this many later ones have been issued.
+        log_dir: A folder for the run log, which `envsched report` reads.
+    """
+
     def __init__(
         self,
-        pool: Any,
-        strategy: str | Strategy = DEFAULT_STRATEGY,
+        pool: TaskGraph | TaskSource,
+        strategy: StrategyChoice | None = None,
         batch_size: int | None = None,
-        seed: int = 0,
+        seed: int | None = None,
+        *,
+        weights: Mapping[str, float] | None = None,
+        reward_range: Bounds | Mapping[str, Bounds] | None = None,
+        expire_after: int | None = None,
+        log_dir: Location | None = None,
     ) -> None:
-        self.graph = graph = pool if isinstance(pool, TaskGraph) else pool.task_graph()
-        self._ranges = getattr(pool, "reward_ranges", {})
-        self._index = {task: i for i, task in enumerate(graph.ids)}
-        self.batch_size = batch_size or max(1, min(64, len(graph.ids) // 4))
-        templates = [""] * (graph.template_index.max() + 1)
-        memory = Memory({"task": graph.ids, "env": graph.env_names, "template": templates})
-        self._history = History(graph, memory)
-        weights, allowed = np.ones(len(graph.env_names)), np.ones(len(graph.ids), bool)
-        self._run = Run(
-            graph, self.batch_size, self._history, memory, np.random.default_rng(seed), weights, allowed
-        )
-        self.strategy = STRATEGIES[strategy]() if isinstance(strategy, str) else copy.copy(strategy)
-        self.strategy.run = self._run
-        self.strategy.start()
-        self._plan: deque[tuple[int, str, float, float]] = deque()
-        self._pending: dict[int, Pick] = {}
-        self._open: list[Group] = []
-        self._kept: dict[str, list[list[float]]] = {}
-        self._closed = self._issued = 0
+        settings = {"strategy": strategy, "batch_size": batch_size, "seed": seed, "weights": weights}
+        self._pool = Pool(pool, settings | {"reward_range": reward_range, "expire_after": expire_after})
+        self._lock = ProcessLock()
+        self._engine = Engine(self._pool, Checkpoint({}, {}))
+        self._attach_log(log_dir)
 
-    def reward_range(self, env: str) -> tuple[float, float]:
-        return self._ranges.get(env, (0.0, 1.0))
+    @property
+    def graph(self) -> TaskGraph:
+        return self._pool.graph
+
+    @property
+    def ids(self) -> Sequence[str]:
+        return self._pool.ids
+
+    @property
+    def batch_size(self) -> int:
+        return self._pool.batch_size
+
+    @property
+    def strategy(self) -> Strategy:
+        """This scheduler's own copy."""
+        return self._engine.strategy
+
+    @property
+    def step(self) -> int:
+        """The number of closed steps."""
+        return self._engine.history.step
+
+    @property
+    def pending(self) -> list[Pick]:
+        with self._lock:
+            return list(self._engine.ledger.pending.values())
+
+    def reward_range(self, task: str) -> Bounds:
+        return self._pool.reward_range(self._pool.number(task))
 
     def sample(self, n: int | None = None) -> list[Pick]:
-        picks = []
-        for _ in range(self.batch_size if n is None else n):
-            if not self._plan:
-                plan = self.strategy.plan(min(self.batch_size, int(self._run.allowed.sum())))
-                tasks = np.asarray(plan.tasks)
-                reasons = [plan.reasons] * len(tasks) if isinstance(plan.reasons, str) else plan.reasons
-                mean, variance = (
-                    self._history.estimate(tasks) if plan.mean is None else (plan.mean, plan.variance)
-                )
-                self._plan.extend(zip(tasks.tolist(), reasons, mean.tolist(), variance.tolist(), strict=True))
-                self._history.batches.append([])
-            task, reason, mean, variance = self._plan.popleft()
-            self._history.count_pick(task)
-            self._history.pending[task] += 1
-            env = self.graph.env_names[self.graph.env_index[task]]
-            pick = Pick(self._issued, self.graph.ids[task], env, reason, self._issued, mean, variance)
-            self._pending[pick.id] = pick
-            self._issued += 1
-            picks.append(pick)
-        return picks
+        """The next `n` picks, a batch by default. Asking for one at a time gives the same stream."""
+        count = self.batch_size if n is None else whole_number("The number of picks", n, least=0)
+        with self._changing() as engine:
+            return engine.sample(count)
 
     def report(self, pick: Pick | int, rewards: Rewards) -> bool:
-        found = self._pending.get(pick.id if isinstance(pick, Pick) else pick)
-        if found is None:
-            return False
-        self._open += self._groups(found.task, rewards)
-        del self._pending[found.id]
-        self._history.pending[self._index[found.task]] -= 1
-        self._closed += 1
-        if self._closed == self.batch_size:
-            groups, self._open, self._closed = self._open, [], 0
-            self._close(groups)
-        return True
+        """Close a pick with an entry per rollout: a reward, an `Outcome`, or None if it went unscored.
+
+        Reports may be late, out of order or short. Returns False, having counted nothing, for a repeat.
+        """
+        with self._changing() as engine:
+            if found := engine.ledger.find(pick):
+                engine.close(found, self._read(found.task, rewards))
+            return found is not None
 
     def cancel(self, pick: Pick | int) -> bool:
-        return self.report(pick, [])
+        """Close a pick whose rollouts never came back. Returns False if it was closed already."""
+        with self._changing() as engine:
+            if found := engine.ledger.find(pick):
+                engine.close(found, None)
+            return found is not None
 
     def record(self, results: Mapping[str, Rewards]) -> None:
-        groups = [group for task, rewards in results.items() for group in self._groups(task, rewards)]
-        self._plan.clear()
-        self._history.batches.append([])
-        for task in results:
-            self._history.count_pick(self._index[task])
-        self._close(groups)
+        """Count one whole step that was picked elsewhere, given as rewards by task id."""
+        if not isinstance(results, Mapping):
+            raise UsageError(f"record takes {{task_id: rewards}}, not a {type(results).__name__}.")
+        reports = {self._pool.number(task): self._read(task, rewards) for task, rewards in results.items()}
+        with self._changing() as engine:
+            engine.record(reports)
 
-    def block(self, task: str) -> None:
-        self._run.allowed[self._index[task]] = False
-        self._plan.clear()
+    def block(self, task: str, reason: str = "by the caller") -> None:
+        """Never pick this task again. Its history stays, and its pending picks can still be reported."""
+        with self._changing() as engine:
+            engine.block(self._pool.number(task), "blocked", str(reason))
+
+    def unblock(self, task: str) -> None:
+        with self._changing() as engine:
+            engine.unblock(self._pool.number(task))
 
     def predict(self) -> Prediction:
-        return self.strategy.predict()
+        """What the strategy expects of every task, on the scale 0..1, as of the last closed step."""
+        with self._lock:
+            return self._engine.strategy.predict()
 
     def history(self, task: str) -> list[list[float]]:
-        return self._kept.get(task, [])
+        """The task's latest 16 groups of rewards, oldest first, scaled to 0..1."""
+        with self._lock:
+            return self._engine.archive.latest(self._pool.number(task))
 
-    def _groups(self, task: str, rewards: Rewards) -> list[Group]:
-        env = self.graph.env_names[self.graph.env_index[self._index[task]]]
-        report = read_report(task, rewards, self.reward_range(env))
-        if not report.rewards:
-            return []
-        self._kept.setdefault(task, []).append(report.rewards)
-        return [Group(self._index[task], report.rewards, report.verified)]
+    def explain(self, task: str) -> Explanation:
+        """A task's own evidence, its prediction, and which neighbours lent theirs. It prints readably."""
+        with self._lock:
+            return explain(self._engine, self._pool.number(task))
 
-    def _close(self, groups: list[Group]) -> None:
-        self._history.step += 1
-        if groups:
-            step = Step.of(self._history.step - 1, groups)
-            self._history.count_step(step)
-            self.strategy.observe(step)
+    def health(self) -> Health:
+        """What looks wrong now, and an estimate of success over the whole pool. It prints readably."""
+        with self._lock:
+            return Health(self._engine.findings(), *estimate_success(self.graph, self._engine.history))
+
+    def metrics(self) -> dict[str, float]:
+        """Finite numbers by name, for TensorBoard or W&B. What is not yet known is left out."""
+        with self._lock:
+            return self._engine.metrics()
+
+    def log_evaluation(
+        self, success: float, by_env: Mapping[str, float] | None = None, name: str = "held-out"
+    ) -> None:
+        """Add a point to the report's learning curve called `name`, at the rollouts counted so far."""
+        success, by_env = float(success), {str(env): float(value) for env, value in (by_env or {}).items()}
+        if not math.isfinite(success):
+            raise UsageError(f"An evaluation's success must be finite, not {success}.")
+        with self._changing() as engine:
+            engine.journal.add("evaluation", step=self.step, name=name, success=success, by_env=by_env)
+
+    def save(self, path: Location) -> None:
+        """Write a checkpoint. Whenever the process dies, `path` holds either the old one or the new one."""
+        with self._lock:
+            resume.capture(self._engine).save(Path(path))
+
+    @classmethod
+    def load(
+        cls,
+        path: Location,
+        pool: TaskGraph | TaskSource,
+        *,
+        pending: resume.Pending = "reissue",
+        log_dir: Location | None = None,
+        **settings: Any,
+    ) -> Self:
+        """Carry on exactly where a saved scheduler stood. Tasks are matched by id if the pool has changed.
+
+        Picks that were out are issued again, once; with `pending="keep"` they stay open for jobs that have
+        survived. The saved settings apply, except those that you give. Your own strategy must be given.
+        """
+        saved = Checkpoint.load(Path(path))
+        scheduler = cls(pool, **resume.settings_for(saved.header["settings"], pool, settings))
+        scheduler._restore(saved, pending, log_dir)
+        return scheduler
+
+    def state_dict(self) -> dict[str, Any]:
+        """The same as `save` writes, as strings and numbers, for a trainer's own checkpoint."""
+        with self._lock:
+            return resume.capture(self._engine).to_dict()
+
+    def load_state_dict(self, state: Mapping[str, Any], *, pending: resume.Pending = "reissue") -> None:
+        """Like `load`, but in place: this scheduler keeps its own settings and its log."""
+        self._restore(Checkpoint.from_dict(state), pending, log_dir=None)
+
+    @classmethod
+    def from_log(cls, log_dir: Location, pool: TaskGraph | TaskSource, **settings: Any) -> Self:
+        """Rebuild history, blocks and open picks from a run log, and carry on writing to it.
+
+        This is for a run without a usable checkpoint. Later picks are as well informed as the original's
+        would have been, but not the same, since the log does not hold the random generator.
+        """
+        position, start = latest_stretch(log_dir)
+        scheduler = cls(pool, **resume.settings_for(start["settings"], pool, settings))
+        resume.replay(scheduler._engine, read_events(log_dir))
+        scheduler._attach_log(log_dir)
+        scheduler._engine.journal.continue_from(position)
+        return scheduler
+
+    def __repr__(self) -> str:
+        strategy = type(self.strategy).__name__
+        return f"<Scheduler: {strategy}, {len(self.ids):,} tasks, batch {self.batch_size}, step {self.step}>"
+
+    def __reduce__(self) -> NoReturn:
+        raise UsageError(f"A scheduler cannot be pickled or copied. {ONE_PROCESS}")
+
+    def __deepcopy__(self, memo: object) -> Self:
+        """Gymnasium deep-copies the arguments of environments and wrappers. They must share one history."""
+        return self
+
+    @contextmanager
+    def _changing(self) -> Iterator[Engine]:
+        with self._lock:
+            try:
+                yield self._engine
+            finally:
+                self._engine.journal.flush()
+            news, self._engine.news = self._engine.news, []
+        for finding in news:  # last of all, because the caller may have turned warnings into errors
+            warnings.warn(finding.message, HealthWarning, stacklevel=4)
+
+    def _read(self, task: str, rewards: Rewards) -> Report:
+        return read_report(task, rewards, self.reward_range(task))
+
+    def _attach_log(self, log_dir: Location | None) -> None:
+        if log_dir is not None:
+            self._engine.journal = Journal.open(Path(log_dir), self._pool)
+
+    def _restore(self, saved: Checkpoint, pending: resume.Pending, log_dir: Location | None) -> None:
+        with self._changing() as old:
+            self._engine = resume.restore(self._pool, saved, pending)
+            self._engine.journal = old.journal
+            self._attach_log(log_dir)
+            self._engine.journal.continue_from(saved.header["log_position"])

@@ -10,7 +10,7 @@ import numpy as np
 from envsched_gym.scheduling.memory import Bools, Floats, Ints
 
 
-class Group(NamedTuple):
+class Scored(NamedTuple):
     """The scored rollouts of one pick, with rewards scaled to 0..1. Never empty."""
 
     task: int
@@ -37,7 +37,7 @@ class Step:
     starts: Ints
 
     @classmethod
-    def of(cls, index: int, groups: Sequence[Group]) -> Self:
+    def of(cls, index: int, groups: Sequence[Scored]) -> Self:
         tasks, reward_lists, verified_lists = zip(*groups, strict=True)
         sizes = np.fromiter(map(len, reward_lists), np.int64)
         starts = sizes.cumsum() - sizes

@@ -85,6 +85,10 @@ class Strategy(ABC):
         ids = self.run.graph.ids
         return Prediction(ids, *self.run.history.estimate(np.arange(len(ids))))
 
+    def demoted(self) -> Bools | None:
+        """Per task, whether it is being held back as likely noise. `Scheduler.health` names these."""
+        return None
+
     def explain(self, task: int) -> dict[str, Any]:
         """Plain values that say what is believed about a task, and why. Must not change later plans.
 

@@ -1,0 +1,96 @@
+"""What a run writes to its log. docs/monitoring.md lists the events."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import orjson
+
+from envsched_gym.graph import TaskGraph
+from envsched_gym.scheduling.checkpoint import replacing
+from envsched_gym.scheduling.health import Finding
+from envsched_gym.scheduling.history import History
+from envsched_gym.scheduling.metrics import estimate_success
+from envsched_gym.scheduling.outcomes import Report
+from envsched_gym.scheduling.picks import Pick
+from envsched_gym.scheduling.pool import Pool
+from envsched_gym.scheduling.runlog import POOL_FILE, Event, RunLog
+
+MOST_TASKS_NAMED = 200
+
+
+class Journal:
+    """Collects the events of one call, and writes them together. Without a log it does nothing."""
+
+    def __init__(self, log: RunLog | None = None) -> None:
+        self.log = log
+        self._events: list[Event] = []
+        self._findings: list[Finding] | None = None
+
+    @classmethod
+    def open(cls, folder: Path, pool: Pool) -> Self:
+        with replacing(folder / POOL_FILE) as file:
+            file.write(orjson.dumps(_overview(pool.graph), option=orjson.OPT_SERIALIZE_NUMPY))
+        return cls(RunLog(folder, {"settings": pool.settings()}))
+
+    def continue_from(self, position: Sequence[Any] | None) -> None:
+        self._findings = None
+        if self.log:
+            self.log.continue_from(position)
+
+    def flush(self) -> None:
+        if self.log and self._events:
+            events, self._events = self._events, []
+            self.log.write(events)
+
+    def add(self, event: str, **fields: Any) -> None:
+        if self.log:
+            self._events.append({"event": event, **fields})
+
+    def pick(self, step: int, pick: Pick) -> None:
+        if self.log:
+            self.add("pick", step=step, **{name: getattr(pick, name) for name in Pick.__slots__})
+
+    def close(self, step: int, pick: Pick, report: Report | None) -> None:
+        if self.log and report:
+            self.add("report", step=step, id=pick.id, task=pick.task, **_fields(report))
+        elif self.log:
+            self.add("cancel", step=step, id=pick.id, task=pick.task)
+
+    def record(self, step: int, reports: Mapping[str, Report]) -> None:
+        if self.log:
+            self.add("record", step=step, groups=[{"task": t, **_fields(r)} for t, r in reports.items()])
+
+    def check_up(self, history: History, graph: TaskGraph, findings: Sequence[Finding]) -> None:
+        if not self.log:
+            return
+        self.add("estimate", step=history.step, pool_success=estimate_success(graph, history)[0])
+        brief = [Finding(f.kind, f.message, f.envs, f.tasks[:MOST_TASKS_NAMED]) for f in findings]
+        if brief != self._findings:
+            self._findings = brief
+            self.add("health", step=history.step, findings=brief)
+
+
+def read_group(fields: Mapping[str, Any]) -> Report:
+    """The report that a "report" event, or one group of a "record" event, was written from."""
+    rewards = fields["rewards"]
+    return Report(rewards, fields.get("verified", [True] * len(rewards)), fields.get("unscored", 0))
+
+
+def _fields(report: Report) -> dict[str, Any]:
+    fields: dict[str, Any] = {"rewards": report.rewards}
+    if not all(report.verified):
+        fields["verified"] = report.verified
+    if report.unscored:
+        fields["unscored"] = report.unscored
+    return fields
+
+
+def _overview(graph: TaskGraph) -> dict[str, Any]:
+    """What a report shows of the pool, so that it needs the log's folder and nothing else."""
+    return {
+        "ids": list(graph.ids),
+        "envs": list(graph.env_names),
+        "env_index": np.ascontiguousarray(graph.env_index),
+    }
