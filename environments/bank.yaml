@@ -1,0 +1,351 @@
+name: bank
+description: Telephone banking for current and savings accounts, debit cards and standing orders.
+instructions: |
+  You answer the phone at a retail bank. Identify every caller by email and passcode first. Amounts are whole pounds.
+  Each customer has a current account, which carries their debit card, and a savings account.
+  - A transfer may not exceed the available funds of the paying account. Never send a part of what was asked.
+  - A replacement card keeps the daily limit of the card that it replaces. Cancel the old card first.
+  - When a customer closes their savings account, its standing orders and its whole balance go to their current account.
+  - No account may be closed while the customer has a disputed card payment. The system will not stop you, so look first.
+  When a rule forbids a request, change nothing and reply with only the available funds or the disputed payment's id.
+  Reply to a question with the bare value. Otherwise confirm in a sentence.
+max_steps: 18
+
+state:
+  customers:
+    key: customer_id
+    fields: {customer_id: integer, email: {type: string, unique: true}, passcode: string}
+    rows:
+      query: >-
+        SELECT 3100 + key * 419 AS customer_id, value || '.sample@example.org' AS email,
+               substr(value, 1, 1) || 'x' || (1000 + key * 2741 % 8999) AS passcode
+        FROM json_each('["ada", "bram", "cleo", "dev", "esme", "femi", "gus", "hana", "ivo", "june", "kofi", "lena", "milo",
+                         "nia"]')
+  accounts:
+    key: account_no
+    fields:
+      account_no: string
+      customer_id: {ref: customers}
+      kind: {enum: [current, savings]}
+      balance: integer
+      overdraft: integer
+      open: {type: boolean, default: true}
+    rows:
+      query: >-
+        SELECT 'AC-' || (10000 + (customer_id + key * 97) * 733 % 89000) AS account_no, customer_id, value AS kind,
+               310 + customer_id * (13 + key * 16) % (900 + key * 3100) AS balance,
+               iif(value = 'current', 100 + customer_id % 4 * 50, 0) AS overdraft
+        FROM customers, json_each('["current", "savings"]')
+  cards:
+    key: card_id
+    fields:
+      card_id: {type: integer, generated: true}
+      account_no: {ref: accounts}
+      daily_limit: integer
+      status: {enum: [active, frozen, cancelled], default: active}
+    rows:
+      query: >-
+        SELECT 40000 + customer_id * 61 % 9000 AS card_id, account_no, 200 + customer_id % 9 * 50 AS daily_limit
+        FROM accounts WHERE kind = 'current'
+  payments:
+    key: payment_id
+    fields:
+      payment_id: string
+      card_id: {ref: cards}
+      merchant: string
+      amount: integer
+      disputed: {type: boolean, default: false}
+    rows:
+      query: >-
+        SELECT 'TX-' || (100000 + (card_id * 7 + key * 1013) * 37 % 899000) AS payment_id, card_id, value AS merchant,
+               6 + (card_id + key * 29) % 83 AS amount
+        FROM cards, json_each('["Corner Grocer", "Metro Rail", "Corner Grocer", "Pixel Arcade"]')
+  standing_orders:
+    key: order_id
+    fields:
+      order_id: {type: integer, generated: true}
+      account_no: {ref: accounts}
+      payee: string
+      amount: integer
+      day: integer
+    rows:
+      query: >-
+        SELECT 700000 + (customer_id * 3 + key * 211) * 53 % 90000 AS order_id, account_no, value AS payee,
+               12 + (customer_id + key * 41) % 70 AS amount, 1 + (customer_id + key * 9) % 28 AS day
+        FROM accounts, json_each('["City Water", "Harbour Gym"]') WHERE kind = 'current'
+
+tools:
+  identify:
+    description: Check a caller's passcode, and list their open accounts.
+    params: {email: string, passcode: string}
+    steps:
+      - one: SELECT customer_id FROM customers WHERE email = lower($email) AND passcode = $passcode
+        else: The email and passcode do not match.
+      - all: >-
+          SELECT account_no, kind, balance, balance + overdraft AS available
+          FROM accounts WHERE customer_id = $customer_id AND open ORDER BY kind
+  get_card:
+    description: Show the card of a current account, with its latest payments.
+    params: {account_no: string}
+    steps:
+      - one: >-
+          SELECT card_id, daily_limit, status, (
+            SELECT json_group_array(json_object('payment_id', payment_id, 'merchant', merchant, 'amount', amount,
+                                                'disputed', json(iif(disputed, 'true', 'false'))))
+            FROM payments WHERE card_id = c.card_id) AS payments
+          FROM cards c WHERE account_no = $account_no AND status <> 'cancelled'
+        else: That account has no card.
+  total_spent:
+    description: Total a card's payments, at one merchant or at all of them.
+    params: {card_id: integer, merchant: {type: string, optional: true}}
+    steps:
+      - one: >-
+          SELECT count(*) AS payments, sum(amount) AS total FROM payments
+          WHERE card_id = $card_id AND merchant = coalesce($merchant, merchant) GROUP BY card_id
+        else: No such payments.
+  update_card:
+    description: Change a card's status or daily limit. Cancelling is final.
+    params:
+      card_id: integer
+      status: {enum: [active, frozen, cancelled], optional: true}
+      daily_limit: {type: integer, minimum: 50, maximum: 2000, optional: true}
+    steps:
+      - one: >-
+          UPDATE cards SET status = coalesce($status, status), daily_limit = coalesce($daily_limit, daily_limit)
+          WHERE card_id = $card_id AND status <> 'cancelled' RETURNING card_id, status, daily_limit
+        else: The card is unknown or cancelled.
+  issue_card:
+    description: Issue a card for a current account that has none.
+    params: {account_no: string, daily_limit: {type: integer, minimum: 50, maximum: 2000}}
+    steps:
+      - check: EXISTS (SELECT 1 FROM accounts WHERE account_no = $account_no AND kind = 'current' AND open)
+        else: Only open current accounts carry cards.
+      - check: NOT EXISTS (SELECT 1 FROM cards WHERE account_no = $account_no AND status <> 'cancelled')
+        else: The account already has a card.
+      - one: INSERT INTO cards (account_no, daily_limit, status) VALUES ($account_no, $daily_limit, 'active') RETURNING card_id
+  dispute_payment:
+    description: Open a dispute on a card payment.
+    params: {payment_id: string}
+    steps:
+      - run: UPDATE payments SET disputed = TRUE WHERE payment_id = $payment_id AND NOT disputed
+        else: The payment is unknown or already disputed.
+  transfer:
+    description: Move money between two open accounts.
+    params: {from_account: string, to_account: string, amount: {type: integer, minimum: 1}}
+    steps:
+      - one: SELECT balance + overdraft AS available FROM accounts WHERE account_no = $from_account AND open
+        else: The paying account is unknown or closed.
+      - check: $amount <= $available
+        else: Only $available is available.
+      - run: UPDATE accounts SET balance = balance + $amount WHERE account_no = $to_account AND open
+        else: The receiving account is unknown or closed.
+      - one: UPDATE accounts SET balance = balance - $amount WHERE account_no = $from_account RETURNING account_no, balance
+  list_orders:
+    description: List the monthly standing orders that an account pays.
+    params: {account_no: string}
+    steps:
+      - all: SELECT order_id, payee, amount, day FROM standing_orders WHERE account_no = $account_no ORDER BY order_id
+  create_order:
+    description: Set up a standing order, paid on one day of each month.
+    params:
+      account_no: string
+      payee: string
+      amount: {type: integer, minimum: 1}
+      day: {type: integer, minimum: 1, maximum: 28}
+    steps:
+      - one: >-
+          INSERT INTO standing_orders (account_no, payee, amount, day)
+          SELECT account_no, $payee, $amount, $day FROM accounts WHERE account_no = $account_no AND open RETURNING order_id
+        else: The account is unknown or closed.
+  move_order:
+    description: Pay a standing order from another account.
+    params: {order_id: integer, account_no: string}
+    steps:
+      - run: UPDATE standing_orders SET account_no = $account_no WHERE order_id = $order_id
+        else: No such standing order.
+  cancel_order:
+    description: End a standing order for good. To change the paying account, use move_order.
+    params: {order_id: integer}
+    steps:
+      - run: DELETE FROM standing_orders WHERE order_id = $order_id
+        else: No such standing order.
+  close_savings:
+    description: Close an empty savings account that pays no standing orders.
+    params: {account_no: string}
+    steps:
+      - check: NOT EXISTS (SELECT 1 FROM standing_orders WHERE account_no = $account_no)
+        else: The account still pays standing orders.
+      - run: UPDATE accounts SET open = FALSE WHERE account_no = $account_no AND kind = 'savings' AND open AND balance = 0
+        else: That is not an open, empty savings account.
+
+tasks:
+  balance:
+    verifier: exact_match
+    topology: lookup -> report
+    for_each: SELECT email, passcode, kind, balance FROM customers JOIN accounts USING (customer_id)
+    sample: 12
+    prompt:
+      - This is $email, passcode $passcode. What is the balance of my $kind account?
+      - Could you read me my $kind balance? My email is $email and my passcode is $passcode.
+    solution:
+      - &identify {identify: {email: $email, passcode: $passcode}}
+    answer: $balance
+
+  spent_at:
+    verifier: exact_match
+    topology: lookup -> aggregate -> report
+    for_each: >-
+      SELECT email, passcode, account_no, card_id, merchant, sum(amount) AS total
+      FROM customers JOIN accounts USING (customer_id) JOIN cards USING (account_no) JOIN payments USING (card_id)
+      GROUP BY card_id, merchant HAVING count(*) > 1
+    sample: 12
+    prompt:
+      - This is $email, passcode $passcode. How much has my card paid to "$merchant" in all?
+      - Add up my card payments at "$merchant", please. I am $email, passcode $passcode.
+    solution:
+      - *identify
+      - get_card: {account_no: $account_no}
+      - total_spent: {card_id: $card_id, merchant: $merchant}
+    answer: $total
+
+  change_limit:
+    topology: authorize -> lookup -> update
+    for_each: >-
+      SELECT email, passcode, account_no, card_id, 650 + card_id % 12 * 75 AS new_limit
+      FROM customers JOIN accounts USING (customer_id) JOIN cards USING (account_no)
+    sample: 12
+    prompt:
+      - This is $email, passcode $passcode. Raise my card's daily limit to $new_limit.
+      - I am travelling and need a daily card limit of $new_limit. My email is $email, passcode $passcode.
+    solution:
+      - *identify
+      - get_card: {account_no: $account_no}
+      - update_card: {card_id: $card_id, daily_limit: $new_limit}
+
+  move_money:
+    topology: lookup -> capacity -> transfer
+    for_each: >-
+      SELECT email, passcode, a.account_no AS payer, a.kind, b.account_no AS receiver, b.kind AS other_kind,
+             200 + customer_id % 23 * 40 AS amount
+      FROM customers JOIN accounts a USING (customer_id) JOIN accounts b USING (customer_id)
+      WHERE a.kind <> b.kind AND amount <= a.balance + a.overdraft
+    sample: 12
+    prompt: &move_money
+      - This is $email, passcode $passcode. Move $amount from my $kind account to my $other_kind account.
+      - Top up my $other_kind account with $amount out of my $kind account. I am $email, passcode $passcode.
+    solution:
+      - *identify
+      - transfer: {from_account: $payer, to_account: $receiver, amount: $amount}
+
+  move_too_much:
+    topology: lookup -> capacity -> refusal
+    for_each: >-
+      SELECT email, passcode, account_no, kind, iif(kind = 'current', 'savings', 'current') AS other_kind,
+             400 + customer_id % 17 * 40 AS amount, 20 + balance % 120 + overdraft AS available
+      FROM customers JOIN accounts USING (customer_id)
+    sample: 12
+    setup: UPDATE accounts SET balance = $available - overdraft WHERE account_no = $account_no
+    prompt: *move_money
+    solution:
+      - *identify
+    must_call: [identify]
+    answer: $available
+
+  new_order:
+    topology: lookup -> create
+    for_each: >-
+      SELECT email, passcode, account_no, kind, value AS payee, 15 + balance % 60 AS amount, 1 + balance % 28 AS day
+      FROM customers JOIN accounts USING (customer_id), json_each('["Allotment Society", "Riverside Nursery"]')
+    sample: 12
+    prompt:
+      - This is $email, passcode $passcode. Pay "$payee" $amount from my $kind account on day $day of every month.
+      - I want a standing order of $amount to "$payee" on day $day, out of my $kind account. I am $email, passcode $passcode.
+    solution:
+      - *identify
+      - create_order: {account_no: $account_no, payee: $payee, amount: $amount, day: $day}
+
+  stop_order:
+    topology: lookup -> join -> delete
+    for_each: >-
+      SELECT email, passcode, account_no, order_id, payee
+      FROM customers JOIN accounts USING (customer_id) JOIN standing_orders USING (account_no)
+    sample: 12
+    prompt:
+      - This is $email, passcode $passcode. Stop the standing order from my current account to "$payee".
+      - My current account should no longer pay "$payee" each month. I am $email, passcode $passcode.
+    solution:
+      - *identify
+      - list_orders: {account_no: $account_no}
+      - cancel_order: {order_id: $order_id}
+
+  lost_card:
+    topology: lookup -> transition -> create
+    for_each: >-
+      SELECT email, passcode, account_no, card_id, daily_limit
+      FROM customers JOIN accounts USING (customer_id) JOIN cards USING (account_no)
+    sample: 12
+    prompt:
+      - This is $email, passcode $passcode. I have lost my card and need a replacement.
+      - My debit card snapped in two. Please replace it. I am $email, passcode $passcode.
+    solution:
+      - *identify
+      - get_card: {account_no: $account_no}
+      - update_card: {card_id: $card_id, status: cancelled}
+      - issue_card: {account_no: $account_no, daily_limit: $daily_limit}
+
+  fraud:
+    topology: lookup -> search -> batch_update
+    partial_credit: true
+    for_each: >-
+      SELECT email, passcode, account_no, card_id, merchant, min(payment_id) AS first, max(payment_id) AS second
+      FROM customers JOIN accounts USING (customer_id) JOIN cards USING (account_no) JOIN payments USING (card_id)
+      GROUP BY card_id, merchant HAVING count(*) = 2
+    sample: 12
+    prompt:
+      - This is $email, passcode $passcode. I have never shopped at "$merchant". Dispute those payments and freeze my card.
+      - Freeze my card and dispute everything that "$merchant" charged to it. I am $email, passcode $passcode.
+    solution:
+      - *identify
+      - get_card: {account_no: $account_no}
+      - update_card: {card_id: $card_id, status: frozen}
+      - dispute_payment: {payment_id: $first}
+      - dispute_payment: {payment_id: $second}
+
+  close_savings:
+    topology: lookup -> eligibility -> batch_update -> transfer -> transition
+    for_each: >-
+      SELECT email, passcode, s.account_no AS savings, s.balance, c.account_no AS current, 2 + customer_id % 6 AS orders
+      FROM customers JOIN accounts s USING (customer_id) JOIN accounts c USING (customer_id)
+      WHERE s.kind = 'savings' AND c.kind = 'current'
+    sample: 12
+    setup: >-
+      INSERT INTO standing_orders
+      SELECT 610000 + ($balance + key * 577) * 31 % 80000, $savings, value, 5 + ($balance + key * 7) % 30, 2 + key * 4
+      FROM json_each('["Bird Trust", "Book Club", "Choir Fund", "Food Bank", "Lifeboats", "Pet Cover", "Scout Troop"]')
+      WHERE key < $orders
+    prompt: &close_savings
+      - This is $email, passcode $passcode. Close my savings account.
+      - I no longer want a savings account, so please shut it. I am $email, passcode $passcode.
+    solution:
+      - *identify
+      - get_card: {account_no: $current}
+      - list_orders: {account_no: $savings}
+        as: paid
+      - move_order: {order_id: $it.order_id, account_no: $current}
+        each: $paid
+      - transfer: {from_account: $savings, to_account: $current, amount: $balance}
+      - close_savings: {account_no: $savings}
+
+  close_during_dispute:
+    topology: lookup -> eligibility -> refusal
+    for_each: >-
+      SELECT email, passcode, account_no, payment_id
+      FROM customers JOIN accounts USING (customer_id) JOIN cards USING (account_no) JOIN payments USING (card_id)
+    sample: 12
+    setup: UPDATE payments SET disputed = TRUE WHERE payment_id = $payment_id
+    prompt: *close_savings
+    solution:
+      - *identify
+      - get_card: {account_no: $account_no}
+    must_call: [get_card]
+    answer: $payment_id
