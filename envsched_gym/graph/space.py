@@ -1,0 +1,41 @@
+"""One similarity over a pool: the vectors, who may be whose neighbour, and how ties are broken."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from envsched_gym.graph.vectors import Ints, Reals
+
+
+@dataclass(frozen=True, slots=True)
+class Space:
+    """Tasks are numbered by their rows. Neighbours come from the same, the other or any environments."""
+
+    vectors: Reals
+    among: Literal["same", "other", "any"]
+    env_index: Ints
+    hashes: NDArray[np.uint32]
+    """Of each task's id. Odd, so that a product of two loses nothing."""
+    env_sizes: NDArray[np.float32]
+    """Per task, the size of its environment."""
+
+    def similarity(self, rows: Ints | slice, columns: Ints | list[int]) -> Reals:
+        """The cosine of each of `rows` with each of `columns`. A negative one counts as 0."""
+        products = self.vectors[rows] @ self.vectors[columns].T
+        return np.clip(products, 0, 1, out=products)
+
+    def tie_order(self, tasks: Ints | int, others: Ints) -> NDArray[np.float32]:
+        """Of `others` that are equally similar to a task, those with the least values come first.
+
+        A hash of both ids gives each task its own order. Scaling it by the environment's size gives each
+        environment the same chance, so that a large one does not take every place.
+        """
+        return (self.hashes[tasks] * self.hashes[others]).astype(np.float32) * self.env_sizes[others]
+
+    def sample(self, tasks: Ints, limit: int) -> Ints:
+        """All of `tasks`, or a fixed `limit` of them that is spread over environments. Keeps their order."""
+        if len(tasks) <= limit:
+            return tasks
+        return tasks[np.sort(np.argpartition(self.tie_order(int(tasks[0]), tasks), limit)[:limit])]
