@@ -122,7 +122,8 @@ tools:
     steps:
       - run: >-
           UPDATE pulls SET labels = (
-            SELECT json_group_array(value) FROM (SELECT value FROM json_each(pulls.labels) UNION SELECT value FROM json_each($labels)))
+            SELECT json_group_array(value)
+            FROM (SELECT value FROM json_each(pulls.labels) UNION SELECT value FROM json_each($labels)))
           WHERE number = $number
         else: No such pull request.
   rerun_check:

@@ -99,7 +99,8 @@ tools:
       - one: >-
           SELECT labour, labour + coalesce(sum(price * quantity), 0) AS total,
                  json_group_array(json_object('sku', sku, 'kind', kind, 'quantity', quantity)) FILTER (WHERE sku NOTNULL) AS parts
-          FROM orders LEFT JOIN order_parts USING (order_id) LEFT JOIN parts USING (sku) WHERE order_id = $order_id GROUP BY order_id
+          FROM orders LEFT JOIN order_parts USING (order_id) LEFT JOIN parts USING (sku)
+          WHERE order_id = $order_id GROUP BY order_id
         else: No such order.
   search_parts:
     description: List the parts of a kind that fit a model.

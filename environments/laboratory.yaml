@@ -30,7 +30,8 @@ state:
     rows:
       query: >-
         SELECT 'ST-' || (120 + key * 67) AS study_id, value AS name, 'lead.' || lower(value) || '@example.org' AS lead
-        FROM json_each('["Alder", "Birch", "Cedar", "Damson", "Elm", "Fir", "Ginkgo", "Hazel", "Juniper", "Larch", "Maple", "Olive"]')
+        FROM json_each('["Alder", "Birch", "Cedar", "Damson", "Elm", "Fir",
+                         "Ginkgo", "Hazel", "Juniper", "Larch", "Maple", "Olive"]')
   samples:
     key: sample_id
     fields:
@@ -188,13 +189,12 @@ tasks:
     topology: lookup -> compare -> report
     for_each: >-
       WITH measured AS (SELECT label, sample_id, reading FROM samples JOIN runs USING (sample_id))
-      SELECT a.label AS a, b.label AS b, a.sample_id AS a_id, b.sample_id AS b_id,
-             iif(a.reading > b.reading, a.label, b.label) AS higher
+      SELECT a.label AS a, b.label AS b, a.sample_id AS a_id, b.sample_id AS b_id, max(a.reading, b.reading) AS higher
       FROM measured a JOIN measured b ON a.reading <> b.reading
     sample: 12
     prompt:
-      - Which has the higher ELISA reading, $a or $b? Give its label.
-      - Compare the ELISA results of $a and $b, and reply with the label of the higher one.
+      - What is the higher of the ELISA readings of $a and $b?
+      - Compare the ELISA results of $a and $b, and reply with the higher reading.
     solution:
       - scan: {label: $a}
       - list_runs: {sample_id: $a_id}

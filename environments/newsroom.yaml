@@ -242,6 +242,21 @@ tasks:
       - list_editions: {}
       - place_story: {story_id: $story_id, day: $day}
 
+  hold_over:
+    topology: lookup -> delete -> create
+    for_each: SELECT slug, story_id FROM stories JOIN placements USING (story_id) JOIN editions USING (day) WHERE NOT printed
+    sample: 12
+    prompt:
+      - The reporter needs more time on $slug. Move it to 2025-04-10 or 2025-04-11, whichever you like.
+      - Hold $slug over. Either 2025-04-10 or 2025-04-11 will do.
+    solutions:
+      - - get_story: {slug: $slug}
+        - pull_story: {story_id: $story_id}
+        - place_story: {story_id: $story_id, day: "2025-04-10"}
+      - - get_story: {slug: $slug}
+        - pull_story: {story_id: $story_id}
+        - place_story: {story_id: $story_id, day: "2025-04-11"}
+
   spike_story:
     topology: authorize -> lookup -> update
     for_each: >-

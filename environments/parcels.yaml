@@ -65,7 +65,8 @@ state:
     fields: {hold_id: string, tracking: {ref: parcels, unique: true}, duty: integer}
     rows:
       query: >-
-        SELECT 'CH-' || (1000 + kg * 193) AS hold_id, tracking, 14 + kg * 17 % 110 AS duty FROM parcels WHERE kg % 3 = 0
+        SELECT 'CH-' || (1000 + kg * 193) AS hold_id, tracking, 14 + kg * 17 % 110 AS duty
+        FROM parcels WHERE kg % 7 IN (0, 2)
 
 tools:
   track:
@@ -143,7 +144,9 @@ tools:
         else: No parcel has that tracking number.
       - check: $route_id IS NULL
         else: Already loaded on $route_id.
-      - run: UPDATE parcels SET address = json_object('street', $street, 'postcode', $postcode) WHERE tracking = $tracking
+      - one: >-
+          UPDATE parcels SET address = json_object('street', $street, 'postcode', $postcode) WHERE tracking = $tracking
+          RETURNING tracking, json(address) AS address
 
 # A parcel that is loaded while held has left without clearing customs, even if the duty is paid afterwards.
 never:

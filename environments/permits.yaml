@@ -3,7 +3,7 @@ description: A city's building permit office, with applications, fees, contracto
 instructions: |
   You are a clerk in the city's building permit office. Today is $today. Fees are in whole dollars.
 
-  A permit goes from applied to issued to closed.
+  A permit is first applied for, then issued, then inspected.
   - Issue a permit only when its balance is zero.
   - Name a contractor on a permit only if their licence runs to today or later. The system accepts lapsed licences, so check.
   - Book an inspection in the earliest free slot for the permit's trade in the property's ward, unless told otherwise.
@@ -40,15 +40,16 @@ state:
       lot: {ref: properties}
       trade: {enum: [electrical, plumbing, roofing, demolition]}
       scope: {type: string, compare: nonempty}
-      status: {enum: [applied, issued, closed], default: applied}
+      status: {enum: [applied, issued], default: applied}
       licence: {ref: contractors, optional: true}
     rows:
       query: >-
-        WITH p AS (SELECT lot, row_number() OVER (ORDER BY lot) AS i FROM properties)
-        SELECT 41000 + (i * 3 + t.id) * 613 % 8000 AS permit_no, lot, t.key AS trade, t.value AS scope,
-               iif((i + length(t.key) / 2) % 2, 'issued', 'applied') AS status
-        FROM p, (SELECT 0 AS id, 'electrical' AS key, 'Rewire the kitchen' AS value
-                 UNION SELECT 1, 'plumbing', 'Replace the water heater' UNION SELECT 2, 'roofing', 'Retile the roof') t
+        WITH p AS (SELECT lot, row_number() OVER (ORDER BY lot) AS i FROM properties),
+        jobs(n, trade, scope) AS (VALUES
+          (0, 'electrical', 'Rewire the kitchen'), (1, 'plumbing', 'Replace the water heater'), (2, 'roofing', 'Retile the roof'))
+        SELECT 41000 + (i * 3 + n) * 613 % 8000 AS permit_no, lot, trade, scope,
+               iif((i / 2 + n) % 2, 'issued', 'applied') AS status
+        FROM p, jobs
   fees:
     key: [permit_no, item]
     fields: {permit_no: {ref: permits}, item: {enum: [filing, review, surcharge]}, amount: integer, paid: boolean}

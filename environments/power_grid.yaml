@@ -161,7 +161,7 @@ tools:
         else: No such open outage.
       - check: $breaker = 'closed'
         else: The feeder is still dead.
-      - run: UPDATE outages SET resolved = true WHERE outage_id = $outage_id
+      - one: UPDATE outages SET resolved = true WHERE outage_id = $outage_id RETURNING outage_id, resolved
 
 # A live line under a tag could kill, however briefly it lasts.
 never:

@@ -30,7 +30,8 @@ state:
       query: >-
         SELECT 'AC-' || (3000 + key * 433) AS account, value || '.sample@example.org' AS email,
                '' || (1000 + (key + 3) * 2749 % 9000) AS pin
-        FROM json_each('["ana", "bram", "cleo", "dov", "esme", "finn", "gita", "hugo", "ines", "joss", "kira", "lev", "mina", "noor"]')
+        FROM json_each('["ana", "bram", "cleo", "dov", "esme", "finn", "gita",
+                         "hugo", "ines", "joss", "kira", "lev", "mina", "noor"]')
   lines:
     key: phone
     fields:
@@ -107,7 +108,7 @@ tools:
         else: No such active line.
       - check: SELECT $premium OR NOT premium_only FROM addons WHERE addon = $addon
         else: Not available on the $plan plan.
-      - run: INSERT OR IGNORE INTO subscriptions VALUES ($phone, $addon)
+      - one: INSERT OR IGNORE INTO subscriptions VALUES ($phone, $addon) RETURNING phone, addon
         else: The line already has that add-on.
   remove_addon:
     description: End a line's add-on.
@@ -167,7 +168,8 @@ tasks:
     topology: authorize -> lookup -> search -> selection -> update
     for_each: >-
       SELECT email, pin, phone, usual_gb, best FROM (
-        SELECT *, (SELECT plan FROM plans WHERE data_gb >= usual_gb ORDER BY price) AS best FROM lines JOIN accounts USING (account))
+        SELECT *, (SELECT plan FROM plans WHERE data_gb >= usual_gb ORDER BY price) AS best
+        FROM lines JOIN accounts USING (account))
       WHERE best <> plan
     sample: 12
     prompt:
