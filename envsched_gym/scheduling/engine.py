@@ -9,7 +9,7 @@ import numpy as np
 
 from envsched_gym.scheduling.archive import Archive
 from envsched_gym.scheduling.checkpoint import Checkpoint
-from envsched_gym.scheduling.health import Finding, Monitor
+from envsched_gym.scheduling.health import Finding, Monitor, blocking
 from envsched_gym.scheduling.history import History
 from envsched_gym.scheduling.journal import Journal
 from envsched_gym.scheduling.memory import Axis, Memory
@@ -125,7 +125,7 @@ class Engine:
         self.plan.clear()
         self.journal.add("block", task=name, kind=kind, evidence=evidence)
         if kind == "guessed":
-            self.announce(_blocking(name, kind, evidence))
+            self.announce(blocking(name, kind, evidence))
 
     def unblock(self, task: int) -> None:
         if self.blocked.pop(self.pool.ids[task], None):
@@ -137,7 +137,7 @@ class Engine:
             self.news.append(finding)
 
     def findings(self) -> list[Finding]:
-        blocks = [_blocking(task, *why) for task, why in self.blocked.items() if task in self.pool]
+        blocks = [blocking(task, *why) for task, why in self.blocked.items() if task in self.pool]
         return [*self._symptoms(), *blocks]
 
     def metrics(self) -> dict[str, float]:
@@ -207,8 +207,3 @@ class Engine:
         if self.ledger.expired:
             advice = "Report or cancel every pick, or raise expire_after."
             yield Finding("expired", f"Some picks never came back, and have expired. {advice}")
-
-
-def _blocking(task: str, kind: str, evidence: str) -> Finding:
-    cause = "was won by guessing, and is blocked" if kind == "guessed" else "is blocked"
-    return Finding(kind, f"{task} {cause}: {evidence}", tasks=[task])

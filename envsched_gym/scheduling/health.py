@@ -110,3 +110,8 @@ class Monitor:
 def name_some(names: Sequence[str], most: int = 5) -> str:
     rest = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(map(str, names[:most])) + rest
+
+
+def blocking(task: str, kind: str, evidence: str) -> Finding:
+    cause = "was won by guessing, and is blocked" if kind == "guessed" else "is blocked"
+    return Finding(kind, f"{task} {cause}: {evidence}", tasks=[task])

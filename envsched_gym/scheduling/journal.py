@@ -8,6 +8,7 @@ import numpy as np
 import orjson
 
 from envsched_gym.graph import TaskGraph
+from envsched_gym.graph.vectors import lengths
 from envsched_gym.scheduling.checkpoint import replacing
 from envsched_gym.scheduling.health import Finding
 from envsched_gym.scheduling.history import History
@@ -18,6 +19,8 @@ from envsched_gym.scheduling.pool import Pool
 from envsched_gym.scheduling.runlog import POOL_FILE, Event, RunLog
 
 MOST_TASKS_NAMED = 200
+MOST_ENVS_LINKED, LINKS_PER_ENV = 1000, 8
+PROMPT_LENGTH = 400
 
 
 class Journal:
@@ -92,5 +95,18 @@ def _overview(graph: TaskGraph) -> dict[str, Any]:
     return {
         "ids": list(graph.ids),
         "envs": list(graph.env_names),
-        "env_index": np.ascontiguousarray(graph.env_index),
+        "env_index": graph.env_index,
+        "prompts": [prompt[:PROMPT_LENGTH] for prompt in graph.prompts or [""] * len(graph.ids)],
+        "links": _env_links(graph),
     }
+
+
+def _env_links(graph: TaskGraph) -> list[tuple[int, int, float]]:
+    """Each environment's closest others, by the cosine of their tasks' mean cross-environment vectors."""
+    vectors = graph.space("cross_env").vectors
+    centres = np.array([vectors[tasks].mean(axis=0) for tasks in graph.env_members[:MOST_ENVS_LINKED]])
+    centres /= lengths(centres)
+    cosines = centres @ centres.T
+    np.fill_diagonal(cosines, 0)
+    closest = np.argsort(-cosines, axis=1, kind="stable")[:, :LINKS_PER_ENV].tolist()
+    return [(a, b, float(cosines[a, b])) for a, row in enumerate(closest) for b in row if cosines[a, b] > 0]

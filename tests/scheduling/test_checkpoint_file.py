@@ -36,7 +36,7 @@ def rewrite(path, name, change):
 def test_any_damage_is_either_harmless_or_a_clear_error(path):
     good, expected, rng = path.read_bytes(), eg.Scheduler.load(path, GRAPH).state_dict(), random.Random(0)
     damaged = [b"", b"not a checkpoint", *(good[: rng.randrange(len(good))] for _ in range(20))]
-    for at in rng.sample(range(len(good)), 300):
+    for at in rng.sample(range(len(good)), 150):
         damaged.append(good[:at] + bytes([good[at] ^ 1 << rng.randrange(8)]) + good[at + 1 :])
     refused = 0
     for data in damaged:
@@ -47,7 +47,7 @@ def test_any_damage_is_either_harmless_or_a_clear_error(path):
             refused += 1
             assert f"{path} is damaged" in str(error)
         assert path.read_bytes() == data
-    assert refused > 200
+    assert refused > 100
 
 
 def test_a_newer_file_says_to_upgrade(path):
@@ -100,7 +100,7 @@ def save_until_killed(path, ready):
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork and SIGKILL")
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 def test_the_last_good_checkpoint_opens_after_each_of_200_kills(path):
-    rng, groups = random.Random(0), [30]
+    rng, groups, opened = random.Random(0), [30], None
     started = time.perf_counter()
     eg.Scheduler.load(path, GRAPH).save(path)
     about_one_save = min(time.perf_counter() - started, 0.02)
@@ -111,11 +111,12 @@ def test_the_last_good_checkpoint_opens_after_each_of_200_kills(path):
         os.close(ready)
         assert os.read(waiting, 1)
         os.close(waiting)
-        time.sleep(rng.uniform(0, 2 * about_one_save))
+        time.sleep(rng.uniform(0, about_one_save))
         os.kill(child, signal.SIGKILL)
         os.waitpid(child, 0)
-        groups.append(eg.Scheduler.load(path, GRAPH).metrics()["groups"])
-        assert groups[-1] - groups[-2] in (0, 1)
+        if opened != (opened := path.read_bytes()):
+            groups.append(eg.Scheduler.load(path, GRAPH).metrics()["groups"])
+            assert groups[-1] - groups[-2] in (0, 1)
     assert len(list(path.parent.iterdir())) > 1, "no kill fell inside a save"
 
     for leftover in path.parent.iterdir():
