@@ -23,7 +23,7 @@ class PickSource(Protocol):
     def sample(self, n: int) -> list[Pick]: ...
     def report(self, pick: Pick, rewards: Rewards) -> bool: ...
     def cancel(self, pick: Pick) -> bool: ...
-    def reward_range(self, env: str) -> tuple[float, float]: ...
+    def reward_range(self, task: str) -> tuple[float, float]: ...
 
 
 @dataclass(slots=True)
@@ -108,7 +108,7 @@ class Dispatcher(Generic[Data]):
     def report(self, group: RolloutGroup[Data], rewards: Iterable[float] | None = None) -> None:
         """Tell the scheduler of a group, clipped to the reward range. `rewards` replace the group's own."""
         outcomes = group.outcomes if rewards is None else _with_rewards(group, list(rewards))
-        low, high = self.source.reward_range(group.pick.env)
+        low, high = self.source.reward_range(group.pick.task)
         self.source.report(group.pick, [each and _clipped(each, low, high) for each in outcomes])
 
     def _grow(self, group: _OpenGroup[Data], count: int) -> None:
@@ -123,7 +123,7 @@ class Dispatcher(Generic[Data]):
         return group
 
     def _scaled(self, group: _OpenGroup[Data]) -> list[float | None]:
-        low, high = self.source.reward_range(group.pick.env)
+        low, high = self.source.reward_range(group.pick.task)
         return [
             None if outcome is None else (_clipped(outcome, low, high).reward - low) / (high - low)
             for outcome, _ in group.results.values()

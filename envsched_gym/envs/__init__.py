@@ -1,0 +1,20 @@
+"""A registry's tasks as Gymnasium envs: single, under a curriculum, and vectorised."""
+
+from envsched_gym.envs.curriculum import Curriculum
+from envsched_gym.envs.factory import make_env
+from envsched_gym.envs.make_vec import make_vec
+from envsched_gym.envs.registration import register
+from envsched_gym.envs.spaces import AnyAction, AnyText
+from envsched_gym.envs.transcript import Transcript
+from envsched_gym.envs.vector import CurriculumVectorEnv
+
+__all__ = [
+    "AnyAction",
+    "AnyText",
+    "Curriculum",
+    "CurriculumVectorEnv",
+    "Transcript",
+    "make_env",
+    "make_vec",
+    "register",
+]

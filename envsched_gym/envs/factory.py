@@ -1,0 +1,88 @@
+"""From a registry to single envs."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import gymnasium as gym
+from gymnasium.envs.registration import EnvSpec
+
+from envsched_gym.envs.declared import DeclaredEnv
+from envsched_gym.envs.external import ExternalEnv, Levels, Wrap, wrapped
+from envsched_gym.envs.pool import RegistryLike, TaskPool
+from envsched_gym.errors import UsageError
+from envsched_gym.ids import gym_id
+from envsched_gym.runtime import DeclaredEnvironment, ExternalEnvironment, TableEnvironment
+
+
+class EnvFactory:
+    """Makes any number of like envs, which play the named environments. It can be sent to a worker."""
+
+    def __init__(
+        self,
+        registry: RegistryLike,
+        names: Collection[str],
+        wrappers: Sequence[Wrap] = (),
+        render_mode: str | None = None,
+    ) -> None:
+        self.pool = _pool(registry, names)
+        self._wrappers = wrappers
+        self._levels = None
+        if isinstance(next(iter(self.pool.environments.values())), ExternalEnvironment):
+            self._levels = Levels(self.pool, wrappers, render_mode)
+        elif render_mode is not None:
+            raise UsageError(f"A declared environment is text, and has no render_mode {render_mode!r}.")
+
+    def __call__(self) -> gym.Env[Any, Any]:
+        return ExternalEnv(self._levels) if self._levels else wrapped(DeclaredEnv(self.pool), self._wrappers)
+
+
+@dataclass(frozen=True)
+class EntryPoint:
+    """Makes an env for a Gymnasium spec. Unlike a closure, it can be pickled."""
+
+    registry: RegistryLike
+    name: str | None
+
+    def __call__(self, wrappers: Sequence[Wrap] = (), render_mode: str | None = None) -> gym.Env[Any, Any]:
+        names = playable(self.registry) if self.name is None else [self.name]
+        return EnvFactory(self.registry, names, wrappers, render_mode)()
+
+
+def make_env(
+    registry: RegistryLike,
+    name: str | None = None,
+    *,
+    wrappers: Sequence[Wrap] = (),
+    render_mode: str | None = None,
+) -> gym.Env[Any, Any]:
+    """An env that plays the named environment, or with no name any playable task of the registry."""
+    entry_point = EntryPoint(registry, name)
+    env = entry_point(wrappers, render_mode)
+    env.unwrapped.spec = EnvSpec(gym_id(name or "registry"), entry_point, kwargs={"wrappers": wrappers})
+    return env
+
+
+def playable(registry: RegistryLike) -> list[str]:
+    """The names of the environments that are not task tables."""
+    return [name for name, each in registry.environments.items() if not isinstance(each, TableEnvironment)]
+
+
+def _pool(registry: RegistryLike, names: Collection[str]) -> TaskPool[Any]:
+    known = registry.environments
+    for name in names or known:
+        if isinstance(registry.environment(name), TableEnvironment):
+            raise UsageError(
+                f"{name!r} is a task table, which can be scheduled but not played. Run it yourself, "
+                "with scheduler.sample() and scheduler.report(), or leave it out with registry.subset([...])."
+            )
+    declared = [name for name in names if isinstance(known[name], DeclaredEnvironment)]
+    external = [name for name in names if isinstance(known[name], ExternalEnvironment)]
+    if declared and external:
+        raise UsageError(
+            f"Incompatible spaces: {declared[0]!r} is declared and plays text, but {external[0]!r} has the "
+            "spaces of its entry_point. Play them apart, with registry.make(name) or registry.subset([...])."
+        )
+    if not names:
+        raise UsageError("The registry holds no environment.")
+    return TaskPool(registry, [known[name] for name in names])

@@ -1,0 +1,45 @@
+"""A worker in a Ray actor."""
+
+import os
+from typing import Any
+
+from envsched_gym.envs.workers.worker import Host, WorkerDiedError
+from envsched_gym.errors import UsageError, import_extra
+
+
+class RayWorker:
+    """Joins the cluster that the caller connected to. It never starts Ray, which contacts the network."""
+
+    def __init__(self) -> None:
+        self._ray = ray = import_extra("ray", "ray")
+        if not ray.is_initialized():
+            raise UsageError(
+                "backend='ray' needs a cluster. Call ray.init() first, or ray.init(address=...) to join one. "
+                "For the cores of one machine, workers=N alone is enough."
+            )
+        self._actor = ray.remote(_RayHost).options(scheduling_strategy="SPREAD").remote()
+        self._pid = self._actor.pid.remote()
+
+    @property
+    def pid(self) -> int:
+        """On the actor's own node."""
+        return int(self._ray.get(self._pid))
+
+    def submit(self, method: str, *args: Any) -> None:
+        self._reply = self._actor.run.remote(method, *args)
+
+    def result(self) -> Any:
+        try:
+            return self._ray.get(self._reply)
+        except self._ray.exceptions.RayActorError as error:
+            raise WorkerDiedError(f"A Ray actor died: {error}") from None
+        except self._ray.exceptions.RayTaskError as error:
+            raise error.cause from error
+
+    def stop(self) -> None:
+        self._ray.kill(self._actor)
+
+
+class _RayHost(Host):
+    def pid(self) -> int:
+        return os.getpid()
