@@ -1,0 +1,51 @@
+"""An action in the making: the core that the numeric view and the built-in learner share."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from envsched_gym.envs.numeric.menus import Menu, answer_key, tool_menu, value_menu
+from envsched_gym.envs.numeric.situation import Situation, Use
+from envsched_gym.envs.numeric.slots import REPLY, Mark, Slot, fill
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Draft:
+    """Choose from `menu()` until there is an `action`. Play that, and go on from `after` its result."""
+
+    seen: Situation
+    tool: Slot | None = None
+    answers: tuple[Any, ...] = ()
+    uses: tuple[Use, ...] = ()
+    slot: Slot | None = None
+    """The slot that the next answer fills, once the tool is chosen."""
+    action: dict[str, Any] | None = None
+    """A finished call, or the assistant message of the final reply."""
+
+    def menu(self) -> Menu:
+        return tool_menu(self.seen) if self.slot is None else value_menu(self.seen, self.slot, self.uses)
+
+    def choose(self, answer: Any) -> "Draft":
+        """The draft after one of the menu's `answers`."""
+        tool, answers, uses = answer, self.answers, self.uses
+        if self.slot is not None:
+            tool, answers = self.tool, (*answers, answer)
+            uses = uses if isinstance(answer, Mark) else (*uses, (self.slot.path, answer_key(answer)))
+        filling = fill(tool)
+        try:
+            slot = next(filling)
+            for each in answers:
+                slot = filling.send(each)
+        except StopIteration as finished:
+            return Draft(self.seen, tool, answers, uses, action=_action(tool, finished.value))
+        return Draft(self.seen, tool, answers, uses, slot)
+
+    def after(self, observation: str, failed: bool) -> "Draft":
+        """An empty draft of the next action, once this call has returned."""
+        assert self.tool is not None
+        return Draft(self.seen.after(self.tool.name, self.uses, observation, failed))
+
+
+def _action(tool: Slot, value: Any) -> dict[str, Any]:
+    if tool is REPLY:
+        return {"role": "assistant", "content": ", ".join(value)}
+    return {"name": tool.name, "arguments": value}

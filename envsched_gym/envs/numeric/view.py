@@ -1,0 +1,124 @@
+"""A declared environment with numeric spaces, for libraries that cannot read or write text."""
+
+import operator
+from functools import lru_cache
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import gymnasium as gym
+import numpy as np
+from numpy.typing import NDArray
+
+from envsched_gym.envs.declared import DeclaredEnv, Transition
+from envsched_gym.envs.numeric.draft import Draft
+from envsched_gym.envs.numeric.menus import MAX_OPTIONS, Menu, hash_words
+from envsched_gym.envs.numeric.reference import Survey, survey
+from envsched_gym.envs.numeric.situation import Situation
+from envsched_gym.errors import UsageError
+from envsched_gym.runtime import Environment, Truncate
+
+Observation = NDArray[np.float32]
+
+CONTEXT_WIDTH = 256
+OPTION_WIDTH = 16
+_DRAWS = 1000
+
+_surveys: WeakKeyDictionary[Environment, Survey] = WeakKeyDictionary()
+
+
+class NumericView(gym.Wrapper[Observation, int, str, Any], gym.utils.RecordConstructorArgs):
+    """Turns each call into masked discrete choices: the tool, then each argument, and at last the reply.
+
+    An action is a position in `choices`, and `action_masks()` tells which are in use. Any other position ends
+    the episode as failed. An observation is the hashed context of the decision, followed by the hashed traits
+    of each choice. The inner env steps once a call or the reply is complete.
+
+    When the inner env draws a task that is `left_out`, the view has it draw another. A task named in
+    `options` is always played.
+    """
+
+    def __init__(self, env: gym.Env[str, Any]) -> None:
+        gym.utils.RecordConstructorArgs.__init__(self)
+        gym.Wrapper.__init__(self, env)
+        if not isinstance(inner := env.unwrapped, DeclaredEnv):
+            raise UsageError(
+                f"NumericView needs an env with declared tools, from registry.make(), not {inner}."
+            )
+        self._inner = inner
+        size = CONTEXT_WIDTH + MAX_OPTIONS * OPTION_WIDTH
+        self.observation_space = gym.spaces.Box(-1.0, 1.0, (size,), np.float32)
+        self.action_space = gym.spaces.Discrete(MAX_OPTIONS)
+        self._deciding: tuple[Draft, Menu] | None = None
+
+    @property
+    def left_out(self) -> dict[str, str]:
+        """The ids of the tasks whose solutions the view cannot express, with the reason."""
+        names = self._inner.pool.environments
+        return {task: why for name in names for task, why in self._survey(name).left_out.items()}
+
+    @property
+    def choices(self) -> list[str]:
+        """What each action means now. Empty when no episode is running."""
+        answers = self._deciding[1].answers if self._deciding else ()
+        return [str(answer) for answer in answers]
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        """Between episodes only action 0 is open, for vector envs that ask before they reset."""
+        return np.arange(MAX_OPTIONS) < (len(self._deciding[1].options) if self._deciding else 1)
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observation, dict[str, Any]]:
+        self._deciding = None
+        named = bool(options) and options is not None and options.get("task") is not None
+        for draw in range(_DRAWS):
+            prompt, info = self.env.reset(seed=None if draw else seed, options=options)
+            task = self._inner.task
+            if named or not (why := self._survey(task.env).left_out.get(task.id)):
+                seen = Situation.opening(task.env, prompt, info["instructions"], info["tools"])
+                return self._show(Draft(seen)), info | {"action_mask": self.action_masks()}
+        raise UsageError(f"The numeric view can express none of {_DRAWS} tasks drawn. For {task.id}, {why}.")
+
+    def step(self, action: int) -> Transition:
+        if self._deciding is None:
+            raise UsageError("There is no running episode. Call reset() first.")
+        draft, menu = self._deciding
+        if not 0 <= operator.index(action) < len(menu.answers):
+            return self._play(draft, Truncate())
+        draft = draft.choose(menu.answers[action])
+        if draft.action is not None:
+            return self._play(draft, draft.action)
+        info = {"task": self._inner.task.id, "errors": 0, "messages": []}
+        return self._show(draft), 0.0, False, False, info | {"action_mask": self.action_masks()}
+
+    def _play(self, draft: Draft, action: Any) -> Transition:
+        result, reward, terminated, truncated, info = self.env.step(action)
+        over = terminated or truncated
+        observation = self._show(None if over else draft.after(result, info["errors"] > 0))
+        return observation, float(reward), terminated, truncated, info | {"action_mask": self.action_masks()}
+
+    def _show(self, draft: Draft | None) -> Observation:
+        observation = np.zeros(CONTEXT_WIDTH + MAX_OPTIONS * OPTION_WIDTH, np.float32)
+        self._deciding = None if draft is None else (draft, draft.menu())
+        if self._deciding:
+            menu = self._deciding[1]
+            parts = [
+                _sketch(menu.context, CONTEXT_WIDTH),
+                *(_sketch(each, OPTION_WIDTH) for each in menu.options),
+            ]
+            np.concatenate(parts, out=observation[: sum(map(len, parts))])
+        return observation
+
+    def _survey(self, name: str) -> Survey:
+        environment = self._inner.pool.environments[name]
+        if environment not in _surveys:
+            _surveys[environment] = survey({name: environment})
+        return _surveys[environment]
+
+
+@lru_cache(1 << 15)
+def _sketch(bags: tuple[str, ...], width: int) -> Observation:
+    """Signed feature hashing, cut off at ±1."""
+    hashes = np.array(hash_words(" ".join(bags)), np.int64)
+    counts = np.bincount(hashes % width, np.where(hashes >> 31, 1.0, -1.0), width)
+    return counts.clip(-1, 1).astype(np.float32)

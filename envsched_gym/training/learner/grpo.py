@@ -1,0 +1,75 @@
+"""One GRPO update: picks from the scheduler, episodes from the policy, one gradient step."""
+
+import numpy as np
+
+from envsched_gym.scheduling import Dispatcher, Outcome, RolloutGroup
+from envsched_gym.scheduling.memory import Bools, Floats
+from envsched_gym.training.learner.course import Course
+from envsched_gym.training.learner.episodes import Episodes, Likelihood, sample
+from envsched_gym.training.learner.policy import Adagrad
+
+MOST_BATCHES = 10
+"""Per update, when flat groups are discarded."""
+
+
+class Grpo:
+    """On-policy, with one step per batch, so GRPO's clipping never acts. There is no KL term."""
+
+    def __init__(
+        self,
+        course: Course,
+        dispatcher: Dispatcher[int],
+        optimiser: Adagrad,
+        noisy: Bools,
+        rng: np.random.Generator,
+    ) -> None:
+        self._course, self._dispatcher, self._optimiser = course, dispatcher, optimiser
+        self._noisy, self._rng = noisy, rng
+        self._first_wave = 1.0
+        """The share of a batch that is issued before any group grows."""
+        self.rollouts = self.groups = self.mixed = 0
+
+    def update(self, size: int, limit: int, discard_flat: bool) -> None:
+        """Learn from about `size` rollouts. Discarding goes on until that many count, or `limit` are spent."""
+        self._course.trie.trim()
+        waves: list[Episodes] = []
+        advantages = self._batch(size, waves)
+        while discard_flat and np.count_nonzero(advantages) < size:
+            if len(advantages) >= min(limit, MOST_BATCHES * size):
+                break
+            advantages = np.concatenate([advantages, self._batch(size, waves)])
+        if advantages.any():
+            likelihood = Likelihood(self._course.trie, Episodes.join(waves), advantages)
+            self._optimiser.step(*likelihood.gradient(self._optimiser.weights))
+
+    def _batch(self, size: int, waves: list[Episodes]) -> Floats:
+        """Play whole groups, add their episodes to `waves`, and return their advantages."""
+        course, dispatcher = self._course, self._dispatcher
+        groups: list[RolloutGroup[int]] = []
+        rewards: list[float] = []
+        first_wave = dispatcher.issue(max(1, round(size * self._first_wave)))
+        rollouts = first_wave = first_wave + dispatcher.issue(dispatcher.waiting)
+        while rollouts:
+            tasks = np.array([course.numbers[rollout.pick.task] for rollout in rollouts])
+            waves.append(sample(course.trie, self._optimiser.weights, tasks, self._rng))
+            scores = np.where(self._noisy[tasks], self._rng.integers(2, size=len(tasks)), waves[-1].rewards)
+            for rollout, reward in zip(rollouts, scores.tolist(), strict=True):
+                if group := dispatcher.finish(rollout, Outcome(reward), len(rewards)):
+                    groups.append(group)
+                rewards.append(reward)
+            rollouts = dispatcher.issue(dispatcher.waiting)
+        self._first_wave = len(first_wave) / len(rewards)
+        self.rollouts += len(rewards)
+        self.groups += len(groups)
+        return self._advantages(groups, np.array(rewards))
+
+    def _advantages(self, groups: list[RolloutGroup[int]], rewards: Floats) -> Floats:
+        """Standardised within each group; with groups of one, over the batch."""
+        if self._dispatcher.group_size == 1:
+            return (rewards - rewards.mean()) / (rewards.std() + 1e-8)
+        advantages = np.zeros(len(rewards))
+        for group in groups:
+            if len(set(group.outcomes)) > 1:
+                advantages[group.episodes] = group.advantages
+                self.mixed += 1
+        return advantages
