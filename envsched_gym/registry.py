@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Mapping
 from functools import cached_property
+from itertools import groupby
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import gymnasium
 
-from envsched_gym.bundled import DEFAULT_SUITE
+from envsched_gym.bundled import DEFAULT_SUITE, ENVIRONMENTS
 from envsched_gym.errors import UnknownNameError, UsageError, suggest
 from envsched_gym.graph import TaskGraph
 from envsched_gym.runtime import Environment, Judge, Task
@@ -40,6 +41,13 @@ class Registry:
         loaded.faults.raise_any()
         return cls(loaded.environments.values(), loaded.scheduler_settings)
 
+    @classmethod
+    def bundled(cls, name: str) -> Self:
+        """One bundled environment with the default suite's splits, without loading the others."""
+        loaded = load([DEFAULT_SUITE], only=name)
+        loaded.faults.raise_any()
+        return cls(loaded.environments.values()) if loaded.environments else cls.load(ENVIRONMENTS / f"{name}.yaml")
+
     def __repr__(self) -> str:
         return f"<Registry of {len(self.environments)} environments and {len(self.tasks)} tasks>"
 
@@ -63,9 +71,7 @@ class Registry:
         """A registry of just these environments."""
         environments = {name: self.environment(name) for name in names}
         weights = {
-            name: weight
-            for name, weight in self.scheduler_settings.get("weights", {}).items()
-            if name in environments
+            name: weight for name, weight in self.scheduler_settings.get("weights", {}).items() if name in environments
         }
         settings = {key: value for key, value in self.scheduler_settings.items() if key != "weights"}
         return type(self)(environments.values(), settings | ({"weights": weights} if weights else {}))
@@ -74,11 +80,17 @@ class Registry:
     def reward_ranges(self) -> dict[str, tuple[float, float]]:
         return {name: each.reward_range for name, each in self.environments.items()}
 
-    def make(self, name: str | None = None) -> gymnasium.Env[Any, Any]:
+    def make(self, name: str | None = None, **kwargs: Any) -> gymnasium.Env[Any, Any]:
         """An env that plays the tasks of one environment, or with no name any task."""
         from envsched_gym.envs import make_env
 
-        return make_env(self, name)
+        return make_env(self, name, **kwargs)
+
+    def register(self, namespace: str = "envsched") -> list[str]:
+        """Give each playable environment an id for `gym.make` and `gym.make_vec`. Refuses a clash."""
+        from envsched_gym.envs import register
+
+        return register(self, namespace)
 
     def graph(self) -> "networkx.MultiDiGraph[str]":
         """Every task, with edges to its nearest neighbours. They carry `relation` and `weight`."""
@@ -91,10 +103,9 @@ class Registry:
     @cached_property
     def _train_graph(self) -> TaskGraph:
         if not (tasks := [task for task in self.tasks if task.split == "train"]):
-            raise UsageError(
-                f"All {len(self.tasks)} tasks are held out, so none can be scheduled. Hold out fewer."
-            )
+            raise UsageError(f"All {len(self.tasks)} tasks are held out, so none can be scheduled. Hold out fewer.")
         return self._graph_of(tasks)
 
     def _graph_of(self, tasks: list[Task]) -> TaskGraph:
-        return TaskGraph.from_profiles([self.environments[task.env].profile(task) for task in tasks])
+        by_env = groupby(tasks, key=lambda task: task.env)
+        return TaskGraph.from_profiles([each for env, own in by_env for each in self.environments[env].profiles(own)])

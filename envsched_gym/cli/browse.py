@@ -16,16 +16,13 @@ def find_tasks(name: str, paths: list[Path] | None) -> tuple[Registry, list[Task
         registry = Registry.load(name)
         return registry, registry.tasks
     bundled = name.partition("/")[0]
-    registry = Registry.load(*paths or ([bundled] if (ENVIRONMENTS / f"{bundled}.yaml").exists() else ()))
+    is_bundled = not paths and (ENVIRONMENTS / f"{bundled}.yaml").exists()
+    registry = Registry.bundled(bundled) if is_bundled else Registry.load(*paths or ())
     if tasks := [task for task in registry.tasks if name in (task.id, task.template, task.env)]:
         return registry, tasks
-    known = dict.fromkeys(
-        getattr(task, part) for part in ("env", "template", "id") for task in registry.tasks
-    )
+    known = dict.fromkeys(getattr(task, part) for part in ("env", "template", "id") for task in registry.tasks)
     hint = "" if paths else " For one of your own, give its path after the name."
-    raise UnknownNameError(
-        f"There is no environment, template or task {name!r}. {suggest(name, known)}{hint}"
-    )
+    raise UnknownNameError(f"There is no environment, template or task {name!r}. {suggest(name, known)}{hint}")
 
 
 def describe_tool(schema: dict[str, Any]) -> str:

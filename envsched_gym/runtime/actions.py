@@ -46,15 +46,11 @@ def read_action(action: Any) -> Turn:
         return Turn(_read_calls(action), "")
     action = _plain(action)
     if not isinstance(action, Mapping):
-        raise UsageError(
-            f"An action is text, a call, a list of calls or an assistant message, not {brief(action)}."
-        )
+        raise UsageError(f"An action is text, a call, a list of calls or an assistant message, not {brief(action)}.")
     if "role" not in action and "tool_calls" not in action and "content" not in action:
         return Turn([_read_call(action)], "")
     content = _content(action.get("content") or action.get("refusal"))
-    return (
-        Turn(_read_calls(action["tool_calls"]), content) if action.get("tool_calls") else _read_text(content)
-    )
+    return Turn(_read_calls(action["tool_calls"]), content) if action.get("tool_calls") else _read_text(content)
 
 
 def _plain(value: Any) -> Any:
@@ -64,9 +60,7 @@ def _plain(value: Any) -> Any:
 
 def _content(content: Any) -> str:
     if isinstance(content, list):
-        return "".join(
-            str(part.get("text", "")) if isinstance(part, Mapping) else str(part) for part in content
-        )
+        return "".join(str(part.get("text", "")) if isinstance(part, Mapping) else str(part) for part in content)
     return "" if content is None else str(content)
 
 
@@ -92,15 +86,9 @@ def _read_call(call: Any) -> Request:
         return _malformed('A call needs the "name" of a tool.', call_id)
     given = call.get("arguments", call.get("parameters"))
     try:
-        text = (
-            given
-            if isinstance(given, str)
-            else orjson.dumps(given, option=orjson.OPT_SERIALIZE_NUMPY).decode()
-        )
+        text = given if isinstance(given, str) else orjson.dumps(given, option=orjson.OPT_SERIALIZE_NUMPY).decode()
         if len(text) > limits.ACTION_CHARACTERS:
-            return _malformed(
-                f"Arguments may have at most {limits.ACTION_CHARACTERS:,} characters.", call_id, name
-            )
+            return _malformed(f"Arguments may have at most {limits.ACTION_CHARACTERS:,} characters.", call_id, name)
         arguments = orjson.loads(str(text)) if text.strip() else None
     except (TypeError, ValueError) as error:
         return _malformed(f"The arguments are not valid JSON: {error}.", call_id, name)

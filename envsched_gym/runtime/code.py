@@ -36,9 +36,7 @@ class Function:
     def blame(self, error: Exception) -> SpecError:
         """An exception from the function as its author's mistake, at the deepest line of its own file."""
         file = getattr(getattr(self.call, "__code__", None), "co_filename", None)
-        lines = [
-            frame.lineno or 1 for frame in traceback.extract_tb(error.__traceback__) if frame.filename == file
-        ]
+        lines = [frame.lineno or 1 for frame in traceback.extract_tb(error.__traceback__) if frame.filename == file]
         where = Where(str(file), lines[-1]) if lines else self.where
         return where.error(
             f"{self.reference} (declared at {self.where.file}:{self.where.line}) raised "

@@ -1,7 +1,7 @@
 """Environments with state, tools and verifiers of their own."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from typing import Any
 
 from envsched_gym.errors import Fault
@@ -16,7 +16,8 @@ from envsched_gym.runtime.profile import profile_of
 from envsched_gym.runtime.task import Task
 from envsched_gym.runtime.template import Template
 from envsched_gym.runtime.tools import Result, Tool
-from envsched_gym.runtime.world import Trail, World
+from envsched_gym.runtime.trail import Trail
+from envsched_gym.runtime.world import World
 from envsched_gym.spec import limits
 from envsched_gym.spec.models import EnvSpec
 from envsched_gym.spec.source import Faults, Where
@@ -57,8 +58,14 @@ class DeclaredEnvironment(Environment):
         """What each call of the task's solution gives."""
         return self._solved(task).log
 
-    def profile(self, task: Task) -> TaskProfile:
-        return profile_of(task, self._solved(task))
+    def profiles(self, tasks: Iterable[Task]) -> Iterator[TaskProfile]:
+        alike: dict[tuple[Any, ...], TaskProfile] = {}  # one replay serves the tasks of one shape
+        for task in tasks:
+            sizes = map(len, self._goals[task.id].outcomes)
+            shape = (task.template, *sizes, *(call["name"] for call in task.solution))
+            if shape not in alike:
+                alike[shape] = profile_of(task, self._solved(task))
+            yield replace(alike[shape], id=task.id, prompt=task.prompt)
 
     def warnings(self) -> Iterator[Fault]:
         return lint([(task, self._solved(task)) for task in self.tasks])
@@ -78,7 +85,7 @@ def build_declared(
     tools: dict[str, Tool | None] = dict.fromkeys(spec.tools)
     for name, tool_spec in spec.tools.items():
         with faults.gather():
-            tools[name] = Tool(name, tool_spec, database.compiler, constants, top / "tools" / name)
+            tools[name] = Tool(name, tool_spec, database, constants, top / "tools" / name)
     instructions = ""
     with faults.gather():
         instructions = render(spec.instructions, constants, top / "instructions").strip()
@@ -102,9 +109,7 @@ def build_declared(
         with faults.gather():
             templates.append(Template(name, spec, world, tools, top))
         if sum(map(len, templates)) > limits.TASKS:
-            raise (top / "tasks" / name).error(
-                f"More than {limits.TASKS:,} tasks. Add `sample:` to keep fewer."
-            )
+            raise (top / "tasks" / name).error(f"More than {limits.TASKS:,} tasks. Add `sample:` to keep fewer.")
     statements = [step.statement for tool in world.tools.values() for step in tool.steps]
     add_indexes(database, statements + [each for template in templates for each in template.rules.setup])
     built = [pair for template in templates for pair in template.build(holds_out, faults)]

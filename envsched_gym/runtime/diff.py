@@ -1,10 +1,10 @@
-"""Setting an episode's effects against the expected ones. The reward and its explanation both come from these checks."""
+"""An episode's effects against the expected ones. The reward and its explanation both come from these checks."""
 
 from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from envsched_gym.runtime.effects import Effect, Effects, show
+from envsched_gym.runtime.effects import Effect, Effects, show, shown
 
 
 class Check(NamedTuple):
@@ -56,5 +56,5 @@ def _describe(effect: Effect) -> str:
     if after is None:
         return f"delete {table}[{key}]" if key else f"delete from {table} {show(before)}"
     return f"update {table}[{key}] " + ", ".join(
-        f"{name}: {before[name]} -> {after[name]}" for name in effect.altered
+        f"{name}: {shown(before[name])} -> {shown(after[name])}" for name in effect.altered
     )

@@ -9,10 +9,15 @@ import orjson
 from envsched_gym.runtime.database import Changes
 from envsched_gym.spec.models import FieldSpec
 from envsched_gym.spec.tables import Row, Table
-from envsched_gym.spec.values import as_json
 
-Fields = dict[str, str]
-"""A row's compared fields, each as text."""
+Fields = dict[str, Any]
+"""A row's compared fields. Each is a scalar or a `_Token`."""
+
+
+class _Token(NamedTuple):
+    """Stands for a value that is nested, free or generated."""
+
+    text: str
 
 
 class Effect(NamedTuple):
@@ -42,13 +47,11 @@ def effects_of(changes: Changes, tables: Mapping[str, Table]) -> Effects:
         for side, row in enumerate(rows):
             if row is not None:  # a row that is deleted and inserted again has two rowids, but one key
                 keyed[name, tables[name].key_of(row) or (rowid, side)][side] = row
-    new = {
-        at: after for at, (before, after) in keyed.items() if after and not before and tables[at[0]].generated
-    }
+    new = {at: after for at, (before, after) in keyed.items() if after and not before and tables[at[0]].generated}
     names = _NewRowNames(tables, new, [(name, after) for (name, _), (_, after) in keyed.items() if after])
 
     effects: Effects = {}
-    by_content: Counter[tuple[str, tuple[tuple[str, str], ...], str]] = Counter()
+    by_content: Counter[tuple[str, tuple[tuple[str, Any], ...], str]] = Counter()
     for (name, key), (before, after) in keyed.items():
         table = tables[name]
         first, last = (
@@ -59,13 +62,11 @@ def effects_of(changes: Changes, tables: Mapping[str, Table]) -> Effects:
             content = tuple((last if after else first or {}).items())  # type: ignore[union-attr]
             by_content[name, content, names.twin_mark(name, key)] += 1 if after else -1
         elif first != last:
-            label = ", ".join((last or first or {})[part] for part in table.key_names)
+            label = ", ".join(shown((last or first or {})[part]) for part in table.key_names)
             effects[name, label] = Effect(name, label, first or None, last or None)
     for (name, content, mark), net in by_content.items():
         sides = (None, dict(content)) if net > 0 else (dict(content), None)
-        effects |= {
-            (name, content, mark, net > 0, copy): Effect(name, "", *sides) for copy in range(abs(net))
-        }
+        effects |= {(name, content, mark, net > 0, copy): Effect(name, "", *sides) for copy in range(abs(net))}
     return effects
 
 
@@ -85,9 +86,7 @@ class _NewRowNames:
         for name, row in written if twins else ():
             for index, target in tables[name].refs.items():
                 if (target, (row[index],)) in twins:
-                    referrers[target, (row[index],)].append(
-                        f"{name}.{index} {self.fields(tables[name], row, ())}"
-                    )
+                    referrers[target, (row[index],)].append(f"{name}.{index} {self.fields(tables[name], row, ())}")
         self._marks = {at: str(sorted(rows)) for at, rows in referrers.items()}
 
     def twin_mark(self, table: str, key: Row) -> str:
@@ -100,32 +99,32 @@ class _NewRowNames:
 
     def fields(self, table: Table, row: Row, was: Row | None = None, depth: int = 0) -> Fields:
         """`was` is the row that this one replaces: () for none, and None if this is itself a starting row."""
-        result = {}
-        for index, (column, stored) in enumerate(zip(table.columns, row, strict=True)):
-            spec = column.spec
+        result = dict(zip(table.names, row, strict=True))
+        for index, column in table.inexact:
+            name, spec, stored = column.name, column.spec, row[index]
             if spec.compare == "ignore" or (spec.generated and (table.name, (stored,)) in self._new):
-                continue
-            if spec.ref and was is not None and (at := (spec.ref, (stored,))) in self._new:
-                result[column.name] = self._name(at, depth)
+                del result[name]
+            elif spec.ref and was is not None and (at := (spec.ref, (stored,))) in self._new:
+                result[name] = _Token(self._name(at, depth))
             elif spec.compare == "nonempty" and _filled(column.decode(stored)):
-                result[column.name] = (
-                    "<new text>" if was is not None and was[index : index + 1] != (stored,) else "<text>"
-                )
+                rewritten = was is not None and was[index : index + 1] != (stored,)
+                result[name] = _Token("<new text>" if rewritten else "<text>")
             else:
-                result[column.name] = _text(_canonical(column.decode(stored), spec))
+                value = _canonical(column.decode(stored), spec)
+                result[name] = _Token(_json(value)) if column.nested else value
         return result
 
 
 def show(fields: Fields) -> str:
-    return "{" + ", ".join(f"{name}: {value}" for name, value in fields.items()) + "}"
+    return "{" + ", ".join(f"{name}: {shown(value)}" for name, value in fields.items()) + "}"
 
 
-def _text(value: Any) -> str:
-    return (
-        orjson.dumps(value, option=orjson.OPT_SORT_KEYS).decode()
-        if isinstance(value, dict | list)
-        else as_json(value)
-    )
+def shown(value: Any) -> str:
+    return value.text if isinstance(value, _Token) else _json(value)
+
+
+def _json(value: Any) -> str:
+    return orjson.dumps(value, option=orjson.OPT_SORT_KEYS).decode()
 
 
 def _filled(value: Any) -> bool:
@@ -140,7 +139,7 @@ def _canonical(value: Any, spec: FieldSpec | None) -> Any:
         return int(rounded) if rounded.is_integer() and abs(rounded) < 2**63 else rounded
     if isinstance(value, list):
         items = [_canonical(item, spec.items if spec else None) for item in value]
-        return sorted(items, key=_text) if spec and spec.unordered else items
+        return sorted(items, key=_json) if spec and spec.unordered else items
     if isinstance(value, dict):
         declared = (spec and spec.fields) or {}
         parts = {name: _canonical(item, declared.get(name)) for name, item in value.items()}

@@ -1,7 +1,8 @@
 """What every kind of environment offers to the registry."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Self
 
 from envsched_gym.errors import Fault
@@ -21,13 +22,17 @@ class Environment:
     reward_range: tuple[float, float]
     where: Where
 
+    @property
+    def path(self) -> Path:
+        return Path(self.where.file).resolve()
+
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.name!r} with {len(self.tasks)} tasks>"
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         return self  # no episode ever changes it
 
-    def profile(self, task: Task) -> TaskProfile:
+    def profiles(self, tasks: Iterable[Task]) -> Iterator[TaskProfile]:
         """What the task graph compares."""
         raise NotImplementedError
 

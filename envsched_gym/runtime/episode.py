@@ -14,8 +14,9 @@ from envsched_gym.runtime.guessing import find_guess
 from envsched_gym.runtime.judge import Judge
 from envsched_gym.runtime.task import Task, Verdict
 from envsched_gym.runtime.tools import Result
+from envsched_gym.runtime.trail import Trail
 from envsched_gym.runtime.verifier import combine, verify
-from envsched_gym.runtime.world import Trail, World
+from envsched_gym.runtime.world import World
 
 Message = dict[str, Any]
 
@@ -89,7 +90,7 @@ class Episode:
         own = {name: getattr(self, name) for name in ("steps", "done", "_requests")}
         return {
             "episode": own,
-            "trail": {name: getattr(self._trail, name) for name in ("changes", "log", "breach")},
+            "trail": {name: getattr(self._trail, name) for name in ("layer", "log", "breach")},
         }
 
     def restore(self, snapshot: dict[str, Any]) -> None:
@@ -102,17 +103,13 @@ class Episode:
         messages: list[Message] = [{"role": "assistant", "content": turn.content, "tool_calls": calls}]
         errors = 0
         for name, arguments, json, call_id, problem in turn.requests:
-            result = (
-                Result.failure(name, arguments, problem) if problem else self._trail.call(name, arguments)
-            )
+            result = Result.failure(name, arguments, problem) if problem else self._trail.call(name, arguments)
             errors += not result.ok
             self._requests += 1
             call_id = call_id or f"call_{self._requests}"
             calls.append({"id": call_id, "type": "function", "function": {"name": name, "arguments": json}})
             messages.append({"role": "tool", "tool_call_id": call_id, "content": result.text})
-        observation = (
-            result.text if len(calls) == 1 else f"[{','.join(each['content'] for each in messages[1:])}]"
-        )
+        observation = result.text if len(calls) == 1 else f"[{','.join(each['content'] for each in messages[1:])}]"
         return Step(observation, messages, errors)
 
     def _cut_short(self, step: Step, reason: str) -> Step:

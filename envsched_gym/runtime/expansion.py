@@ -8,6 +8,7 @@ import orjson
 
 from envsched_gym.errors import ToolError
 from envsched_gym.runtime.database import Database
+from envsched_gym.runtime.transaction import Transaction
 from envsched_gym.spec.discovery import fraction
 from envsched_gym.spec.models import TaskSpec
 from envsched_gym.spec.source import Where, brief
@@ -23,9 +24,7 @@ class Instance(NamedTuple):
 
     def prompt(self, spec: TaskSpec, where: Where) -> str:
         """The phrasing that this task keeps. All are rendered, so that a fault in any is found."""
-        phrasings = [
-            render(text, self.values, where / "prompt" / index) for index, text in enumerate(spec.prompt)
-        ]
+        phrasings = [render(text, self.values, where / "prompt" / index) for index, text in enumerate(spec.prompt)]
         return phrasings[int(fraction(f"prompt:{self.id}") * len(phrasings))].strip() if phrasings else ""
 
 
@@ -43,34 +42,26 @@ def expand(
             values = {**constants, **row}
             task_id = f"{template}/{digest if spec.id is None else render(spec.id, values, where / 'id')}"
             if task_id in instances:
-                raise (where / "id").error(
-                    f"Two rows give the id {task_id!r}. Add a column that tells them apart."
-                )
+                raise (where / "id").error(f"Two rows give the id {task_id!r}. Add a column that tells them apart.")
             instances[task_id] = Instance(task_id, values)
     return list(instances.values())
 
 
-def _rows(
-    source: str | list[Any], database: Database, constants: Mapping[str, Any], where: Where
-) -> list[Any]:
+def _rows(source: str | list[Any], database: Database, constants: Mapping[str, Any], where: Where) -> list[Any]:
     if isinstance(source, str):
         query = database.compiler.query(source, constants, where)
         try:
-            with database.transaction(writes=False, loading=True) as transaction:
+            with Transaction(database, writes=False, loading=True) as transaction:
                 found = transaction.all(query.sql, {name: encode(value) for name, value in constants.items()})
         except ToolError as error:
             raise where.error(f"for_each failed. {error}") from None
         source = [query.decode(row) for row in found]
     elif uneven := [index for index, row in enumerate(source) if row.keys() != source[0].keys()]:
-        raise (where / uneven[0]).error(
-            f"Every row needs the same names as the first: {', '.join(source[0])}."
-        )
+        raise (where / uneven[0]).error(f"Every row needs the same names as the first: {', '.join(source[0])}.")
     else:
         source = resolve(source)
     if not source:
-        raise where.error(
-            "for_each gives no rows, so there are no tasks. Loosen its conditions, or add rows."
-        )
+        raise where.error("for_each gives no rows, so there are no tasks. Loosen its conditions, or add rows.")
     return source
 
 

@@ -1,5 +1,6 @@
 """Existing Gymnasium environments, declared by `entry_point`."""
 
+from collections.abc import Iterable, Iterator
 from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
@@ -39,23 +40,26 @@ class ExternalEnvironment(Environment):
     def kwargs(self, task: Task) -> dict[str, Any]:
         return deepcopy(self._recipes[task.id].kwargs)
 
-    def make(self, task: Task) -> gymnasium.Env[Any, Any]:
+    def make(self, task: Task, **overrides: Any) -> gymnasium.Env[Any, Any]:
         recipe = self._recipes[task.id]
         _, colon, name = recipe.entry_point.partition(":")
         function = Function(recipe.entry_point, recipe.where) if colon and name.isidentifier() else None
         try:
             if function is None:
                 return gymnasium.make(
-                    recipe.entry_point, max_episode_steps=self._max_steps, **self.kwargs(task)
+                    recipe.entry_point, max_episode_steps=self._max_steps, **self.kwargs(task) | overrides
                 )
-            env: gymnasium.Env[Any, Any] = function.call(**self.kwargs(task))
+            env: gymnasium.Env[Any, Any] = function.call(**self.kwargs(task) | overrides)
         except Exception as error:
             raise recipe.where.error(
                 f"Cannot make {recipe.entry_point!r} for {task.id}: {type(error).__name__}: {error}"
             ) from error
         return gymnasium.wrappers.TimeLimit(env, self._max_steps) if self._max_steps else env
 
-    def profile(self, task: Task) -> TaskProfile:
+    def profiles(self, tasks: Iterable[Task]) -> Iterator[TaskProfile]:
+        return map(self._profile, tasks)
+
+    def _profile(self, task: Task) -> TaskProfile:
         recipe = self._recipes[task.id]
         settings = tuple(f"{name}={as_json(value)}" for name, value in recipe.kwargs.items())
         return TaskProfile(
@@ -77,9 +81,7 @@ def is_external(spec: EnvSpec) -> bool:
 def build_external(spec: EnvSpec, top: Where, holds_out: HoldsOut, faults: Faults) -> ExternalEnvironment:
     _refuse_other_keys(spec, _ENV_KEYS, top, faults)
     if not spec.reward_range[0] < spec.reward_range[1]:
-        faults.add(
-            top / "reward_range", "reward_range is [lowest, highest], and the first must be the lower."
-        )
+        faults.add(top / "reward_range", "reward_range is [lowest, highest], and the first must be the lower.")
     tasks, recipes, database = [], {}, Database({})
     for name, own in spec.tasks.items():
         template, where = f"{spec.name}/{name}", top / "tasks" / name
@@ -92,14 +94,10 @@ def build_external(spec: EnvSpec, top: Where, holds_out: HoldsOut, faults: Fault
                 own.topology or spec.topology, (where if own.topology else top) / "topology", True
             )
             for instance in expand(template, own, database, resolve(spec.constants), where):
-                kwargs, extra = resolve(
-                    substitute([spec.kwargs | own.kwargs, own.extra], instance.values, where)
-                )
+                kwargs, extra = resolve(substitute([spec.kwargs | own.kwargs, own.extra], instance.values, where))
                 split = "test" if holds_out(instance.id, template, spec.name) else own.split
                 prompt = instance.prompt(own, where)
-                tasks.append(
-                    Task(instance.id, spec.name, template, prompt, [], "", topology.text, split, extra)
-                )
+                tasks.append(Task(instance.id, spec.name, template, prompt, [], "", topology.text, split, extra))
                 recipes[instance.id] = _Recipe(render(entry_point, instance.values, at), kwargs, topology, at)
     max_steps = spec.max_steps if "max_steps" in spec.model_fields_set else None
     return ExternalEnvironment(spec.name, spec.description, tasks, spec.reward_range, top, recipes, max_steps)
@@ -107,6 +105,4 @@ def build_external(spec: EnvSpec, top: Where, holds_out: HoldsOut, faults: Fault
 
 def _refuse_other_keys(spec: Model, allowed: set[str], where: Where, faults: Faults) -> None:
     for key in sorted(spec.model_fields_set - allowed):
-        faults.add(
-            where / key, f"{key!r} has no effect with an entry_point, which brings its own. Remove it."
-        )
+        faults.add(where / key, f"{key!r} has no effect with an entry_point, which brings its own. Remove it.")

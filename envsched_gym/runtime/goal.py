@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from envsched_gym.runtime.code import Function
-from envsched_gym.runtime.database import Changes
+from envsched_gym.runtime.database import Changes, Layer
 from envsched_gym.runtime.effects import Effects
 from envsched_gym.runtime.statement import Statement
 from envsched_gym.spec.models import TaskSpec
@@ -31,19 +31,13 @@ class Rules:
     never: dict[str, Statement]
 
 
-@dataclass(frozen=True, eq=False, slots=True)
-class Setup:
-    """The changes that a task's `setup` makes. Tasks with the same setup share one."""
-
-    changes: Changes
-
-
 @dataclass(slots=True)
 class Goal:
     rules: Rules
     scope: dict[str, Any]
     """The constants and the task's row, as SQL binds them."""
-    setup: Setup
+    setup: Layer
+    """Shared by the tasks whose setups are alike."""
     outcomes: list[Changes] = field(default_factory=list)
     """What each solution changes."""
     answer: str | None = None

@@ -4,8 +4,8 @@ import re
 
 from envsched_gym.runtime.provenance import Argument, trace
 from envsched_gym.runtime.task import Call, Task
+from envsched_gym.runtime.trail import Trail
 from envsched_gym.runtime.verifier import verify
-from envsched_gym.runtime.world import Trail
 
 _KEY_LIKE = re.compile(r"(?i)(?:^|_)(?:id|uuid|code|key|ref|number)s?$")
 
@@ -21,9 +21,7 @@ def find_guess(task: Task, trail: Trail, reply: str, reward: float) -> str | Non
         result = trail.log[argument.call]
         if not result.changes or not _is_starting_key(trail, argument):
             continue
-        if any(
-            argument.value == excused.value for excused in _unseen(task, trail.anew().after(task.solution))
-        ):
+        if any(argument.value == excused.value for excused in _unseen(task, trail.anew().after(task.solution))):
             continue  # the reference could not have seen it either, which is the author's doing
         without = trail.anew().after(calls[: argument.call] + calls[argument.call + 1 :])
         if verify(task, without, reply).reward < reward:

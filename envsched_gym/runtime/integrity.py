@@ -6,7 +6,7 @@ Native foreign keys would fire while an episode's changes are replayed, in an or
 import orjson
 
 from envsched_gym.errors import ToolError
-from envsched_gym.runtime.database import Transaction
+from envsched_gym.runtime.transaction import Transaction
 from envsched_gym.spec import limits
 from envsched_gym.spec.source import brief
 from envsched_gym.spec.tables import Row, Table
@@ -41,6 +41,4 @@ def _check_unreferred(transaction: Transaction, table: Table, key: Row) -> None:
     sql = transaction.database.sql[table.name]
     for referrer, query in sql.referrers:
         if transaction.first(query, key) and not transaction.first(sql.select, key):
-            raise ToolError(
-                f"Cannot remove {brief(key[0])} from {table.name}: {referrer} still refers to it."
-            )
+            raise ToolError(f"Cannot remove {brief(key[0])} from {table.name}: {referrer} still refers to it.")

@@ -35,9 +35,7 @@ class Judge:
 
     def __post_init__(self) -> None:
         if not re.match(r"https?://", self.base_url or ""):
-            raise UsageError(
-                f"The judge's base_url must start with http:// or https://, but is {self.base_url!r}."
-            )
+            raise UsageError(f"The judge's base_url must start with http:// or https://, but is {self.base_url!r}.")
         if not self.model:
             raise UsageError("The judge needs a model. Pass one, or set ENVSCHED_JUDGE_MODEL.")
         self._process: int | None = None
@@ -76,9 +74,7 @@ class Judge:
             {"role": "user", "content": record},
         ]
         try:
-            completion = self._client.chat.completions.create(
-                model=self.model, messages=messages, temperature=0
-            )
+            completion = self._client.chat.completions.create(model=self.model, messages=messages, temperature=0)
             return _read_score(completion.choices[0].message.content)
         except self._openai.OpenAIError as error:  # its text may quote the key, so only its kind is kept
             problem = f"{type(error).__name__} {getattr(error, 'status_code', '')}".strip()

@@ -7,8 +7,8 @@ from envsched_gym.errors import Fault
 from envsched_gym.runtime.provenance import Argument, trace
 from envsched_gym.runtime.task import Task
 from envsched_gym.runtime.tools import Result
+from envsched_gym.runtime.trail import Trail
 from envsched_gym.runtime.verifier import verify
-from envsched_gym.runtime.world import Trail
 from envsched_gym.spec.source import brief
 
 Solved = tuple[Task, Trail]
@@ -113,8 +113,8 @@ def _too_long(task: Task, trail: Trail) -> Iterator[Fault]:
 
 def _free_credit(task: Task, trail: Trail) -> Iterator[Fault]:
     rules = trail.goal.rules
-    if rules.partial_credit and rules.verifier != "llm_judge" and not rules.spec.no_op:
-        if reward := verify(task, trail.anew(), "").reward:
-            yield rules.where.warning(
-                f"Doing nothing earns {reward:.2g} on {task.id}. Move conditions that hold from the start to `never`."
-            )
+    credited = rules.partial_credit and rules.verifier != "llm_judge" and not rules.spec.no_op
+    if credited and (reward := verify(task, trail.anew(), "").reward):
+        yield rules.where.warning(
+            f"Doing nothing earns {reward:.2g} on {task.id}. Move conditions that hold from the start to `never`."
+        )

@@ -8,8 +8,9 @@ from typing import Any
 import apsw
 
 from envsched_gym.errors import ToolError
-from envsched_gym.runtime.database import Database, Transaction
+from envsched_gym.runtime.database import Database
 from envsched_gym.runtime.statement import Statement
+from envsched_gym.runtime.transaction import Transaction
 from envsched_gym.spec.models import RowsSpec, TableSpec
 from envsched_gym.spec.records import Record
 from envsched_gym.spec.rows import file_records, inline_records, typed_rows
@@ -28,9 +29,7 @@ def create_database(state: Mapping[str, TableSpec], where: Where) -> Database:
     try:
         return Database(tables)
     except (apsw.Error, ValueError) as error:
-        raise where.error(
-            f"These tables cannot be created: {error}. Names must differ by more than case."
-        ) from None
+        raise where.error(f"These tables cannot be created: {error}. Names must differ by more than case.") from None
 
 
 def populate(
@@ -45,7 +44,7 @@ def populate(
     for name, spec in state.items():
         if spec.rows is not None:
             table = database.tables[name]
-            with database.transaction(loading=True) as transaction:
+            with Transaction(database, loading=True) as transaction:
                 database.changes = None
                 records = _records(transaction, table, spec.rows, constants, where / name / "rows")
                 placed[name] = _insert(transaction, table, typed_rows(table, records, faults))
@@ -56,9 +55,7 @@ def populate(
 
 def add_indexes(database: Database, statements: Iterable[Statement]) -> None:
     """Index what the statements look rows up by, in tables that are large enough to gain."""
-    filters = " ".join(
-        re.split(r"(?i)\b(?:WHERE|ON)\b", each.sql + " ON", maxsplit=1)[1] for each in statements
-    )
+    filters = " ".join(re.split(r"(?i)\b(?:WHERE|ON)\b", each.sql + " ON", maxsplit=1)[1] for each in statements)
     compared = set(re.findall(r"(?i)(\w+)\s*(?:=|\bIN\b)", filters))
     for name, table in database.tables.items():
         if database.connection.execute(database.sql[name].count).get >= _INDEX_FROM_ROWS:
@@ -84,9 +81,7 @@ def _records(
     return ((where, query.decode(row)) for row in rows)
 
 
-def _insert(
-    transaction: Transaction, table: Table, rows: Iterable[tuple[Where, Row]]
-) -> list[tuple[Where, Row]]:
+def _insert(transaction: Transaction, table: Table, rows: Iterable[tuple[Where, Row]]) -> list[tuple[Where, Row]]:
     insert, inserted = transaction.database.sql[table.name].insert, []
     for where, row in rows:
         try:
@@ -98,12 +93,8 @@ def _insert(
     return inserted
 
 
-def _check_references(
-    database: Database, table: Table, rows: list[tuple[Where, Row]], faults: Faults
-) -> None:
+def _check_references(database: Database, table: Table, rows: list[tuple[Where, Row]], faults: Faults) -> None:
     for index, target in table.refs.items():
         keys = {None, *(key for (key,) in database.connection.execute(database.sql[target].keys))}
         for where, row in [each for each in rows if each[1][index] not in keys][:3]:
-            faults.add(
-                where, f"{table.name}.{table.names[index]} is {brief(row[index])}, which is not in {target}."
-            )
+            faults.add(where, f"{table.name}.{table.names[index]} is {brief(row[index])}, which is not in {target}.")

@@ -8,7 +8,7 @@ from envsched_gym.runtime.goal import Goal
 from envsched_gym.runtime.provenance import trace
 from envsched_gym.runtime.task import Task
 from envsched_gym.runtime.tools import Result, Tool
-from envsched_gym.runtime.world import Trail
+from envsched_gym.runtime.trail import Trail
 from envsched_gym.spec.tables import Row
 
 
@@ -16,9 +16,7 @@ def profile_of(task: Task, solved: Trail) -> TaskProfile:
     tools, goal = solved.world.tools, solved.goal
     statements = [step.statement for result in solved.log for step in tools[result.name].steps]
     changed = _changed_columns(solved)
-    columns = {f"read:{column}" for each in statements for column in each.reads} | {
-        f"write:{c}" for c in changed
-    }
+    columns = {f"read:{column}" for each in statements for column in each.reads} | {f"write:{c}" for c in changed}
     return TaskProfile(
         id=task.id,
         env=task.env,
@@ -26,9 +24,7 @@ def profile_of(task: Task, solved: Trail) -> TaskProfile:
         prompt=task.prompt,
         tools=tuple(call["name"] for call in task.solution),
         columns=tuple(sorted(columns)),
-        verifier=" ".join(
-            [goal.rules.verifier, *changed, *goal.rules.expect, *goal.rules.spec.must_call, goal.rubric]
-        ),
+        verifier=" ".join([goal.rules.verifier, *changed, *goal.rules.expect, *goal.rules.spec.must_call, goal.rubric]),
         topology=(*goal.rules.topology.tokens, *_solution_shape(task, solved), *_reward_structure(goal)),
     )
 
@@ -62,9 +58,7 @@ def _guards(tool: Tool) -> int:
 def _solution_shape(task: Task, solved: Trail) -> list[str]:
     """No token holds a word of the domain."""
     kinds = [_call_kind(result) for result in solved.log]
-    fed = Counter(
-        each.call for each in trace(task.prompt, solved.world.context, solved.log) if each.source == "result"
-    )
+    fed = Counter(each.call for each in trace(task.prompt, solved.world.context, solved.log) if each.source == "result")
     tokens = [f"calls:{min(len(kinds), 20)}", f"fed_calls:{min(len(fed), 20)}"]
     tokens += [f"then:{first}>{second}" for first, second in pairwise(["start", *kinds, "end"])]
     for index, (kind, result) in enumerate(zip(kinds, solved.log, strict=True)):

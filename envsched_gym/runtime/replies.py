@@ -22,7 +22,7 @@ _READINGS = (_pattern(_GROUPED), _pattern(""))
 
 def _tokens(text: str, reading: re.Pattern[str]) -> tuple[Token, ...]:
     folded = unicodedata.normalize("NFKC", text).casefold().replace("−", "-").strip().removesuffix(".")
-    return tuple(Decimal(number) if number else word for number, word in reading.findall(folded))
+    return tuple(Decimal(number.replace(",", "")) if number else word for number, word in reading.findall(folded))
 
 
 @lru_cache(4096)
@@ -39,6 +39,4 @@ def mentions(reply: str, phrase: str) -> bool:
     """Whether the phrase stands in the reply as whole tokens. A symbol such as the `#` of `#W123` may be left off."""
     wanted = _wanted(phrase.strip().lstrip("#$€£") or phrase)
     tokens = _tokens(reply, _READINGS[0])
-    return any(
-        tokens[start : start + len(wanted)] == wanted for start in range(len(tokens) - len(wanted) + 1)
-    )
+    return any(tokens[start : start + len(wanted)] == wanted for start in range(len(tokens) - len(wanted) + 1))

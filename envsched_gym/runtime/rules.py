@@ -33,9 +33,7 @@ def compile_rules(
             f"Unknown verifier {verifier!r}. {suggest(verifier, (*VERIFIERS, 'module:function'))}",
         )
     if verifier == "exact_match" and spec.answer is None and not spec.mentions:
-        faults.add(
-            where, "exact_match needs an `answer` or `mentions`. Add one, or use `verifier: state_diff`."
-        )
+        faults.add(where, "exact_match needs an `answer` or `mentions`. Add one, or use `verifier: state_diff`.")
     if verifier == "llm_judge" and not rubric:
         faults.add(where, "llm_judge needs a `rubric`.")
     if verifier != "llm_judge" and spec.rubric:

@@ -1,6 +1,8 @@
 """An in-memory SQLite connection whose statements cannot reach files, chance or the clock, or run for ever."""
 
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import NoReturn
 
 import apsw
@@ -49,6 +51,9 @@ class Sandbox:
         self.connection.config(apsw.SQLITE_DBCONFIG_DQS_DML, 0)  # else a double-quoted typo becomes a string
         self.connection.limit(apsw.SQLITE_LIMIT_LENGTH, limits.VALUE_BYTES)
         self.connection.limit(apsw.SQLITE_LIMIT_ATTACHED, 0)
+        self.connection.execute(
+            "PRAGMA page_size = 1024; PRAGMA locking_mode = EXCLUSIVE"
+        ).fetchall()  # less to roll back
         self.footprint = Footprint()
         self._tables: set[str] = set()
         self.allow(limits.LOAD_SQL_STEPS)
@@ -60,6 +65,15 @@ class Sandbox:
         self._tables = tables
         self.connection.authorizer = self._authorize
         self.connection.set_progress_handler(self._spend, _PROGRESS_EVERY)
+
+    @contextmanager
+    def unrestricted(self) -> Iterator[None]:
+        """For the library's own statements, never an author's."""
+        self.connection.authorizer = None
+        try:
+            yield
+        finally:
+            self.connection.authorizer = self._authorize
 
     def allow(self, steps: int) -> None:
         """Start a new budget of SQL work."""

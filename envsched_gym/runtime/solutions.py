@@ -8,7 +8,7 @@ import orjson
 from envsched_gym.errors import suggest
 from envsched_gym.runtime.task import Call
 from envsched_gym.runtime.tools import Tool
-from envsched_gym.runtime.world import Trail
+from envsched_gym.runtime.trail import Trail
 from envsched_gym.spec import limits
 from envsched_gym.spec.source import Faults, Where, brief
 from envsched_gym.spec.text import substitute
@@ -40,11 +40,7 @@ def read_solution(
 def _read_line(entry: Any, may_fail: bool, tools: Mapping[str, Tool | None], where: Where) -> Line:
     entry = {str(entry): None} if isinstance(entry, str) else entry
     names = [key for key in entry if key not in ("as", "each")] if isinstance(entry, dict) else []
-    if (
-        len(names) != 1
-        or not isinstance(entry[names[0]], dict | None)
-        or not isinstance(entry.get("as", ""), str)
-    ):
+    if len(names) != 1 or not isinstance(entry[names[0]], dict | None) or not isinstance(entry.get("as", ""), str):
         raise where.error(
             f"Write a call as `tool: {{name: value}}`, with `as` or `each` beside it, not {brief(entry)}."
         )
@@ -64,7 +60,7 @@ def replay_solution(
             given = substitute(line.arguments, scope, line.where)
             arguments = coerce(given, trail.world.tools[line.tool].parameters, loose=True)
             result = trail.call(line.tool, arguments)
-            calls.append(Call(name=line.tool, arguments=result.arguments))
+            calls.append(Call(name=line.tool, arguments=arguments))
             if not result.ok and not line.may_fail:
                 message = (
                     f"The solution of {task_id} fails at call {index}, {line.tool}({as_json(arguments)[:300]}): "
@@ -83,7 +79,5 @@ def replay_solution(
 def _repeats(line: Line, values: dict[str, Any]) -> Iterator[dict[str, Any]]:
     items = [None] if line.each is None else substitute(line.each, values, line.where / "each")
     if not isinstance(items, list) or len(items) > limits.REPEATS:
-        raise (line.where / "each").error(
-            f"`each` needs a list of at most {limits.REPEATS:,}, but is {brief(items)}."
-        )
+        raise (line.where / "each").error(f"`each` needs a list of at most {limits.REPEATS:,}, but is {brief(items)}.")
     return (values if line.each is None else {**values, "it": item} for item in items)

@@ -5,7 +5,7 @@ from copy import deepcopy
 from typing import Any
 
 from envsched_gym.errors import UnknownNameError, suggest
-from envsched_gym.runtime.database import Transaction
+from envsched_gym.runtime.transaction import Transaction
 from envsched_gym.spec.tables import Row, Table, encode
 from envsched_gym.spec.values import coerce
 
@@ -86,9 +86,7 @@ class Rows(MutableMapping[Any, dict[str, Any]]):
         names = self._table.names
         for name in row.keys() - names:
             raise UnknownNameError(f"{self._table.name} has no field {name!r}. {suggest(name, names)}")
-        return self._table.encode(
-            row if len(row) == len(names) else coerce(row, self._table.validator.schema)
-        )
+        return self._table.encode(row if len(row) == len(names) else coerce(row, self._table.validator.schema))
 
 
 class State(Mapping[str, Rows]):

@@ -72,9 +72,7 @@ class Compiler:
     def __init__(self, sandbox: Sandbox, tables: Mapping[str, Table]) -> None:
         self._sandbox = sandbox
         self._tables = tables
-        self._types = {
-            f"{name}.{each.name}": each.type for name, table in tables.items() for each in table.columns
-        }
+        self._types = {f"{name}.{each.name}": each.type for name, table in tables.items() for each in table.columns}
 
     def script(self, sql: str, known: Collection[str] | None, where: Where) -> list[Statement]:
         statements = []
@@ -86,9 +84,7 @@ class Compiler:
     def statement(self, sql: str, known: Collection[str] | None, where: Where) -> Statement:
         statements = self.script(sql, known, where)
         if len(statements) != 1:
-            raise where.error(
-                f"Expected one SQL statement, but found {len(statements)}. Give each its own step."
-            )
+            raise where.error(f"Expected one SQL statement, but found {len(statements)}. Give each its own step.")
         return statements[0]
 
     def query(self, sql: str, known: Collection[str], where: Where) -> Statement:
@@ -103,9 +99,7 @@ class Compiler:
 
     def _first(self, sql: str, known: Collection[str] | None, where: Where) -> Statement:
         if first_word(sql) not in _QUERIES | _WRITES:
-            raise where.error(
-                f"SQL must start with SELECT, WITH, INSERT, UPDATE or DELETE, but found {brief(sql)}."
-            )
+            raise where.error(f"SQL must start with SELECT, WITH, INSERT, UPDATE or DELETE, but found {brief(sql)}.")
         text, names, description = self._prepare(sql, where)
         footprint = self._sandbox.footprint
         if footprint.functions & _DATE_FUNCTIONS and (clock := _CLOCK.search(text)):
@@ -113,17 +107,11 @@ class Compiler:
         if known is not None:
             for name in sorted(names - set(known)):
                 raise where.error(unknown_name(name, known))
-            if quoted := [
-                each for each in _QUOTED.findall(text) if each.strip("%") in {f"${n}" for n in known}
-            ]:
-                raise where.error(
-                    f"Nothing is bound inside quotes, as in '{quoted[0]}'. Join it with || instead."
-                )
+            if quoted := [each for each in _QUOTED.findall(text) if each.strip("%") in {f"${n}" for n in known}]:
+                raise where.error(f"Nothing is bound inside quotes, as in '{quoted[0]}'. Join it with || instead.")
         columns = tuple(column[0] for column in description)
         decoders = self._decoders(description, footprint)
-        return Statement(
-            text, names, columns, decoders, frozenset(footprint.reads), frozenset(footprint.writes)
-        )
+        return Statement(text, names, columns, decoders, frozenset(footprint.reads), frozenset(footprint.writes))
 
     def _prepare(self, sql: str, where: Where) -> tuple[str, frozenset[str], Any]:
         """The first statement's text, names and result columns."""
@@ -150,9 +138,7 @@ class Compiler:
             self._types.get(column) in ("array", "object") for column in footprint.reads
         )
         computed = "array" if uses_json else ""
-        kinds = {
-            name: self._types.get(f"{table}.{column}", computed) for name, _, _, table, column in description
-        }
+        kinds = {name: self._types.get(f"{table}.{column}", computed) for name, _, _, table, column in description}
         return tuple((name, _DECODERS[kind]) for name, kind in kinds.items() if kind in _DECODERS)
 
     def _explain(self, problem: str, sql: str) -> str:

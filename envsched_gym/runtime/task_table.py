@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -26,8 +27,8 @@ _MOST_FAULTS = 10
 class TableEnvironment(Environment):
     _profiles: dict[str, TaskProfile]
 
-    def profile(self, task: Task) -> TaskProfile:
-        return self._profiles[task.id]
+    def profiles(self, tasks: Iterable[Task]) -> Iterator[TaskProfile]:
+        return (self._profiles[task.id] for task in tasks)
 
 
 def read_task_table(path: Path, holds_out: HoldsOut) -> list[TableEnvironment]:
@@ -38,9 +39,7 @@ def read_task_table(path: Path, holds_out: HoldsOut) -> list[TableEnvironment]:
         with faults.gather():
             task, profile = _read_task(record, holds_out, where)
             if task.id in lines:
-                raise where.error(
-                    f"{task.id} is already on line {lines[task.id]}. Give each task its own name."
-                )
+                raise where.error(f"{task.id} is already on line {lines[task.id]}. Give each task its own name.")
             lines[task.id] = where.line
             if task.env not in environments:
                 environments[task.env] = TableEnvironment(task.env, "", [], (0.0, 1.0), where, {})

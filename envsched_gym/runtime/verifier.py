@@ -1,5 +1,6 @@
 """Scoring a finished episode."""
 
+import re
 from collections.abc import Iterator
 from numbers import Real
 from typing import Any
@@ -8,9 +9,10 @@ from envsched_gym.runtime import replies
 from envsched_gym.runtime.code import Function
 from envsched_gym.runtime.diff import Check, check, compare, within
 from envsched_gym.runtime.effects import effects_of
+from envsched_gym.runtime.goal import Goal
 from envsched_gym.runtime.state import State
 from envsched_gym.runtime.task import Task, Verdict
-from envsched_gym.runtime.world import Trail
+from envsched_gym.runtime.trail import Trail
 from envsched_gym.spec.source import brief
 
 PASSED = Verdict(1.0, "Passed.")
@@ -20,9 +22,11 @@ _MOST_LINES = 40
 def verify(task: Task, trail: Trail, reply: str) -> Verdict:
     """The verdict of everything but a judge, whose score multiplies this one."""
     if trail.breach is not None:
-        return Verdict(0.0, f"never: this became true: {trail.breach}")
+        return Verdict(0.0, f"never: this became true: {_quote(trail.breach, trail.goal)}")
     rules = trail.goal.rules
     others = list(_other_checks(trail, reply))
+    if trail.changes in trail.goal.outcomes and rules.function is None and not any(each.failure for each in others):
+        return PASSED
     verdicts = [_verdict([*checks, *others], rules.partial_credit) for checks in _state_checks(trail)]
     best = max(verdicts, key=lambda verdict: (verdict.reward, -len(verdict.explanation)))
     if rules.function is None or best.reward == 0:
@@ -31,9 +35,7 @@ def verify(task: Task, trail: Trail, reply: str) -> Verdict:
 
 
 def combine(checks: Verdict, opinion: Verdict) -> Verdict:
-    explanation = (
-        opinion.explanation if checks.reward == 1 else f"{checks.explanation}\n{opinion.explanation}"
-    )
+    explanation = opinion.explanation if checks.reward == 1 else f"{checks.explanation}\n{opinion.explanation}"
     return Verdict(
         checks.reward * opinion.reward if opinion.scored else 0.0, explanation, opinion.scored, checks.guessed
     )
@@ -45,15 +47,13 @@ def _verdict(checks: list[Check], partial_credit: bool) -> Verdict:
         return PASSED
     credited = partial_credit and not any(each.collateral for each in checks)
     more = [f"and {len(failures) - _MOST_LINES} more"] if len(failures) > _MOST_LINES else []
-    return Verdict(
-        1 - len(failures) / len(checks) if credited else 0.0, "\n".join(failures[:_MOST_LINES] + more)
-    )
+    return Verdict(1 - len(failures) / len(checks) if credited else 0.0, "\n".join(failures[:_MOST_LINES] + more))
 
 
 def _state_checks(trail: Trail) -> list[list[Check]]:
     """One list of checks for each outcome that would pass."""
     goal, tables = trail.goal, trail.database.tables
-    if not goal.outcomes or (trail.changes in goal.outcomes and not goal.rules.partial_credit):
+    if not goal.outcomes:
         return [[]]
     if goal.effects is None:
         goal.effects = [effects_of(outcome, tables) for outcome in goal.outcomes]
@@ -66,7 +66,7 @@ def _other_checks(trail: Trail, reply: str) -> Iterator[Check]:
     goal, rules = trail.goal, trail.goal.rules
     if rules.expect:
         true = trail.true_of(rules.expect, unknown=False)
-        yield from (check(text in true, f"expect: this is not true: {text}") for text in rules.expect)
+        yield from (check(text in true, f"expect: this is not true: {_quote(text, goal)}") for text in rules.expect)
     for name in rules.spec.must_call:
         called = any(result.ok and result.name == name for result in trail.log)
         yield check(called, f"must_call: {name} never succeeded")
@@ -75,6 +75,11 @@ def _other_checks(trail: Trail, reply: str) -> Iterator[Check]:
         yield Check(None if right else f"answer: expected {goal.answer!r}, but the reply was {brief(reply)}")
     for phrase in goal.mentions:
         yield check(replies.mentions(reply, phrase), f"mentions: the reply lacks {phrase!r}")
+
+
+def _quote(condition: str, goal: Goal) -> str:
+    """On one line, with its values."""
+    return re.sub(r"\$(\w+)", lambda name: brief(goal.scope.get(name[1], name[0])), " ".join(condition.split()))
 
 
 def _ask_function(function: Function, task: Task, trail: Trail, reply: str) -> Verdict:
@@ -87,11 +92,5 @@ def _ask_function(function: Function, task: Task, trail: Trail, reply: str) -> V
         return Verdict(0.0, f"Unscored: {function.reference} returned None.", scored=False)
     reward = score.reward if isinstance(score, Verdict) else score
     if not isinstance(reward, Real) or not 0 <= float(reward) <= 1:
-        raise function.where.error(
-            f"{function.reference} returned {brief(score)}. Return a number from 0 to 1."
-        )
-    return (
-        score
-        if isinstance(score, Verdict)
-        else Verdict(float(reward), f"{function.reference} gave {reward:g}.")
-    )
+        raise function.where.error(f"{function.reference} returned {brief(score)}. Return a number from 0 to 1.")
+    return score if isinstance(score, Verdict) else Verdict(float(reward), f"{function.reference} gave {reward:g}.")

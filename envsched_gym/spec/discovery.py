@@ -1,5 +1,6 @@
 """Finding the env files, suites and task tables under the paths that a user gave."""
 
+import difflib
 import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -7,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from envsched_gym.bundled import ENVIRONMENTS
-from envsched_gym.errors import UsageError, suggest
+from envsched_gym.errors import UsageError
 from envsched_gym.spec.models import SuiteSpec
 from envsched_gym.spec.parsing import parse
 from envsched_gym.spec.records import SUFFIXES
@@ -62,9 +63,7 @@ class Discovery:
             if (located := _locate(path, Path())) is None:
                 raise UsageError(f"There is no file or folder {str(path)!r}. {_nearby(path)}")
             if not self._visit(located) and not faults:
-                raise UsageError(
-                    f"{path} holds no env file (*.yaml) and no task table (*tasks.jsonl, *tasks.csv)."
-                )
+                raise UsageError(f"{path} holds no env file (*.yaml) and no task table (*tasks.jsonl, *tasks.csv).")
 
     @property
     def files(self) -> list[Found]:
@@ -125,7 +124,8 @@ def _locate(path: Path, base: Path) -> Path | None:
 
 def _nearby(path: Path) -> str:
     siblings = [each.name for each in path.parent.iterdir()] if path.parent.is_dir() else []
-    return suggest(path.name, siblings) if siblings else "Check the path."
+    close = difflib.get_close_matches(path.name, siblings + [each.stem for each in ENVIRONMENTS.iterdir()], n=1)
+    return f"Did you mean {close[0]!r}?" if close else "Check the path."
 
 
 def _rows_files(found: Found) -> list[Path]:
@@ -133,9 +133,5 @@ def _rows_files(found: Found) -> list[Path]:
         return node.get(key) if isinstance(node, dict) else None
 
     state = entry(found.top and found.top.node, "state")
-    names = (
-        [entry(entry(table, "rows"), "file") for table in state.values()] if isinstance(state, dict) else []
-    )
-    return [
-        (found.path.parent / name).resolve() for name in names if isinstance(name, str) and "\0" not in name
-    ]
+    names = [entry(entry(table, "rows"), "file") for table in state.values()] if isinstance(state, dict) else []
+    return [(found.path.parent / name).resolve() for name in names if isinstance(name, str) and "\0" not in name]

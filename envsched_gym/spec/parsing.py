@@ -65,9 +65,7 @@ def _mend_key(model: type[models.Model], top: Where, path: tuple[int | str, ...]
     hint = suggest(key, known) if mapping[key] is not None else "Inside { }, quote text that holds a comma."
     faults.add(owner / key, f"Unknown key {key!r}. {hint}")
     value, line = mapping.pop(key), mapping.lines.pop(key)
-    for meant in difflib.get_close_matches(
-        key.lower(), [name for name in known if name not in mapping], 1, 0.75
-    ):
+    for meant in difflib.get_close_matches(key.lower(), [name for name in known if name not in mapping], 1, 0.75):
         mapping[meant], mapping.lines[meant] = value, line
 
 
@@ -84,9 +82,7 @@ def _explain(top: Where, error: ErrorDetails) -> SpecError:
         message = f"Unknown type {brief(found)}. {suggest(found, TYPES)}"
     elif kind in _EXPECTED:
         hint = " Quote text that holds ': ' or starts with a bracket." if kind == "string_type" else ""
-        message = (
-            f"{name} must be {_EXPECTED[kind]}, but is {'empty' if found is None else brief(found)}.{hint}"
-        )
+        message = f"{name} must be {_EXPECTED[kind]}, but is {'empty' if found is None else brief(found)}.{hint}"
     else:
         message = f"{name} is {brief(found)}. {error['msg']}."
     return _place(top, path).error(message)

@@ -74,9 +74,7 @@ def _json_lines(text: str, file: str) -> Iterator[tuple[Where, Any]]:
 
 def _json(text: str, file: str) -> Iterator[tuple[Where, Any]]:
     content = _loads(text, Where(file))
-    items = (
-        content.values() if isinstance(content, dict) else content if isinstance(content, list) else [content]
-    )
+    items = content.values() if isinstance(content, dict) else content if isinstance(content, list) else [content]
     for line, item in zip(_object_lines(text), items, strict=False):
         yield Where(file, line), item
 
@@ -134,9 +132,7 @@ def _csv(text: str, file: str, spell: _Spelling) -> Iterator[Record]:
             raise where.error(f"The column {repeated[0]!r} appears twice. Remove one.")
         where = Where(file, above + reader.line_num + 1)
         for cells in reader:
-            if (record := _csv_record(header, cells, where)) and [
-                spell.get(cell.strip()) for cell in cells
-            ] != header:
+            if (record := _csv_record(header, cells, where)) and [spell.get(cell.strip()) for cell in cells] != header:
                 yield where, record
             where = Where(file, above + reader.line_num + 1)
     except csv.Error as error:

@@ -25,9 +25,7 @@ def file_records(table: Table, name: str, folder: Path, where: Where) -> Iterato
     if not path.is_relative_to(folder.resolve()):
         raise where.error(f"{name!r} is outside the environment's folder. Move it there.")
     if not path.is_file():
-        raise where.error(
-            f"There is no file {name!r}. {suggest(name, (each.name for each in folder.iterdir()))}"
-        )
+        raise where.error(f"There is no file {name!r}. {suggest(name, (each.name for each in folder.iterdir()))}")
     return read_records(path, table.names)
 
 

@@ -40,9 +40,7 @@ class Validator:
 
     def __init__(self, schema: Schema) -> None:
         self.schema = schema
-        self._compiled = jsonschema_rs.validator_for(
-            dict(schema), validate_formats=True, retriever=_refuse_fetch
-        )
+        self._compiled = jsonschema_rs.validator_for(dict(schema), validate_formats=True, retriever=_refuse_fetch)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Validator, (self.schema,)
@@ -53,8 +51,7 @@ class Validator:
             return None
         errors = list(self._compiled.iter_errors(value))[:3]
         return "; ".join(
-            f"{'.'.join(map(str, error.instance_path))}: {error.message[:300]}".removeprefix(": ")
-            for error in errors
+            f"{'.'.join(map(str, error.instance_path))}: {error.message[:300]}".removeprefix(": ") for error in errors
         )
 
 

@@ -58,6 +58,18 @@ class Table:
         return {index: column.spec.ref for index, column in enumerate(self.columns) if column.spec.ref}
 
     @cached_property
+    def inexact(self) -> list[tuple[int, Column]]:
+        """The columns whose stored values cannot simply be set side by side."""
+        return [
+            (index, column)
+            for index, column in enumerate(self.columns)
+            if column.type not in ("string", "integer", "date")
+            or column.spec.compare != "exact"
+            or column.spec.generated
+            or column.spec.ref
+        ]
+
+    @cached_property
     def names(self) -> list[str]:
         return [column.name for column in self.columns]
 
@@ -66,10 +78,13 @@ class Table:
         return [self.names[index] for index in self.key]
 
     def key_of(self, row: Row) -> Row:
-        return tuple(row[index] for index in self.key)
+        return tuple([row[index] for index in self.key])
 
     def decode(self, row: Row) -> dict[str, Any]:
-        return {column.name: column.decode(stored) for column, stored in zip(self.columns, row, strict=True)}
+        record = dict(zip(self.names, row, strict=True))
+        for index, column in self.inexact:
+            record[column.name] = column.decode(row[index])
+        return record
 
     def encode(self, row: Mapping[str, Any]) -> Row:
         return tuple(encode(row.get(name)) for name in self.names)
@@ -79,21 +94,15 @@ def build_table(name: str, state: Mapping[str, TableSpec], where: Where) -> Tabl
     spec = state[name]
     for part in spec.key:
         if part not in spec.fields:
-            raise (where / "key").error(
-                f"The key {part!r} is not a field of {name}. {suggest(part, spec.fields)}"
-            )
+            raise (where / "key").error(f"The key {part!r} is not a field of {name}. {suggest(part, spec.fields)}")
     columns = []
     for column, field in spec.fields.items():
         at = where / "fields" / column
         kind = _type_of(field, state, at)
         if field.generated and (spec.key != [column] or kind not in ("integer", "string")):
-            raise at.error(
-                f"Only a table's single integer or string key can be generated. Add `key: {column}`."
-            )
+            raise at.error(f"Only a table's single integer or string key can be generated. Add `key: {column}`.")
         if column in spec.key and (field.optional or field.compare != "exact"):
-            raise at.error(
-                f"The key {column!r} must be required and exact. If its value is free, mark it generated."
-            )
+            raise at.error(f"The key {column!r} must be required and exact. If its value is free, mark it generated.")
         columns.append(Column(column, field, kind, _schema(field, kind, at)))
     whole = _object_schema(spec.fields, {column.name: column.schema for column in columns})
     return Table(name, tuple(columns), tuple(map(list(spec.fields).index, spec.key)), Validator(whole))
@@ -126,9 +135,7 @@ def _schema(field: FieldSpec, kind: str, where: Where) -> dict[str, Any]:
     if field.items:
         schema["items"] = _inner_schema(field.items, where / "items")
     if field.enum:
-        schema["enum"] = [coerce(choice, schema, loose=True) for choice in field.enum] + [
-            None
-        ] * field.optional
+        schema["enum"] = [coerce(choice, schema, loose=True) for choice in field.enum] + [None] * field.optional
     if field.optional:
         schema["type"] = [schema["type"], "null"]
     if field.default is not None:
@@ -140,9 +147,7 @@ def _schema(field: FieldSpec, kind: str, where: Where) -> dict[str, Any]:
 
 def _inner_schema(field: FieldSpec, where: Where) -> dict[str, Any]:
     if field.ref or field.generated or field.unique:
-        raise where.error(
-            "ref, generated and unique are for a table's own fields. Give these a table of their own."
-        )
+        raise where.error("ref, generated and unique are for a table's own fields. Give these a table of their own.")
     return _schema(field, _type_of(field, {}, where), where)
 
 

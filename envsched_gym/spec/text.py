@@ -64,7 +64,5 @@ def _look_up(path: str, values: Mapping[str, Any], where: Where) -> tuple[Any, s
         elif part.isdecimal() and len(part) < 10 and int(part) < len(value):
             value = value[int(part)]
         else:
-            raise where.error(
-                f"${path} does not exist: {brief(value)} is a list of {len(value)}, counted from 0."
-            )
+            raise where.error(f"${path} does not exist: {brief(value)} is a list of {len(value)}, counted from 0.")
     return value, "".join(f".{part}" for part in parts)

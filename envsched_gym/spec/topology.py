@@ -68,12 +68,8 @@ def _level(text: str, where: Where, any_word: bool) -> list[str]:
     stages = []
     for word in (word.strip().lower() for word in words):
         if not _WORD.fullmatch(word):
-            raise where.error(
-                f"Cannot read {brief(text)} as a stage. Write a topology as `a -> [b, c] -> d`."
-            )
+            raise where.error(f"Cannot read {brief(text)} as a stage. Write a topology as `a -> [b, c] -> d`.")
         if word not in vocabulary() and not any_word:
-            raise where.error(
-                f"Unknown stage {word!r}. {suggest(word, vocabulary())} See registry/topology.yaml."
-            )
+            raise where.error(f"Unknown stage {word!r}. {suggest(word, vocabulary())} See registry/topology.yaml.")
         stages.append(vocabulary()[word].name if word in vocabulary() else word)
     return stages

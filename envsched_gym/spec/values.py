@@ -84,7 +84,7 @@ def _to_object(value: dict[str, Any], schema: Schema, loose: bool) -> dict[str, 
 def _to_string(value: Any, schema: Schema) -> Any:
     if isinstance(value, str):
         return _to_date(str(value)) if schema.get("format") == "date" else str(value)
-    return as_text(value) if isinstance(value, int | float) else value
+    return as_text(value) if isinstance(value, int | float) else resolve(value)
 
 
 def _to_date(text: str) -> str:
@@ -99,7 +99,7 @@ def _to_date(text: str) -> str:
 
 def _to_number(value: Any, loose: bool) -> Any:
     if not isinstance(value, str):
-        return value
+        return resolve(value)
     if _INTEGER.fullmatch(text := value.strip()):
         return int(text)
     return float(text) if _NUMBER.fullmatch(text) and math.isfinite(float(text)) else str(value)

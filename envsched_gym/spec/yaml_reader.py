@@ -13,9 +13,8 @@ from envsched_gym.spec.values import Plain
 
 _NULLS = {"", "~", "null", "NULL"}
 _SWALLOWED = re.compile(r"[\s,]*(#[^\s#,\]}]+)")
-_QUOTE_HINT = (
-    "Check the indentation (spaces, no tabs), and quote text that holds ': ' or '#', or starts with a symbol."
-)
+_SWALLOWED_IN_BRACKETS = re.compile(r"(?:[:,] |\[) ?(#\w+)[^#]*[\]}]")
+_QUOTE_HINT = "Check the indentation (spaces, no tabs), and quote text that holds ': ' or '#', or starts with a symbol."
 
 
 def read_yaml(path: Path) -> Where:
@@ -27,15 +26,13 @@ def read_yaml(path: Path) -> Where:
             builder.feed(event)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
+        builder.refuse_swallowed_since_last_event(line)
         context = f" {error.context} from line {error.context_mark.line + 1}" if error.context_mark else ""
-        raise Where(str(path), line).error(
-            f"Not valid YAML: {error.problem}{context}. {_QUOTE_HINT}"
-        ) from None
+        message = f"Not valid YAML: {error.problem}{context}. {_QUOTE_HINT}"
+        raise Where(str(path), line).error(message) from None
     except yaml.reader.ReaderError as error:
         line = text.encode().count(b"\n", 0, error.position) + 1
-        raise Where(str(path), line).error(
-            f"Not valid YAML: {error.reason}. Save it as plain UTF-8 text."
-        ) from None
+        raise Where(str(path), line).error(f"Not valid YAML: {error.reason}. Save it as plain UTF-8 text.") from None
     return Where(str(path), 1, builder.root)
 
 
@@ -59,13 +56,13 @@ class _Builder:
         self._open: list[_Node] = []
         self._anchors: dict[str, _Node] = {}
         self._expanded = 0
+        self._line = 1
 
     def feed(self, event: Any) -> None:
-        kind, line = type(event), event.start_mark.line + 1
+        kind = type(event)
+        line = self._line = event.start_mark.line + 1
         if getattr(event, "tag", None) not in (None, "tag:yaml.org,2002:str"):
-            raise self._at(line).error(
-                f"Tags such as {event.tag!r} are not supported. Quote it if it is text."
-            )
+            raise self._at(line).error(f"Tags such as {event.tag!r} are not supported. Quote it if it is text.")
         if kind is yaml.ScalarEvent:
             self._attach(_Node(self._scalar(event), line, event.anchor, len(event.value) + 1))
         elif kind is yaml.MappingStartEvent or kind is yaml.SequenceStartEvent:
@@ -78,6 +75,18 @@ class _Builder:
         elif kind is yaml.AliasEvent:
             self._attach(self._alias(event.anchor, line))
 
+    def refuse_swallowed_since_last_event(self, until: int) -> None:
+        """A comment that takes a closing bracket with it shows up as a syntax error further down."""
+        for line in range(self._line, min(until, len(self._lines)) + 1):
+            self._refuse_swallowed(_SWALLOWED_IN_BRACKETS.search(self._lines[line - 1]), line)
+
+    def _refuse_swallowed(self, found: re.Match[str] | None, line: int) -> None:
+        if found:
+            raise self._at(line).error(
+                f"YAML reads {brief(found[1])} as a comment. Put quotes around the value, "
+                "or a space after '#' if it is a comment."
+            )
+
     def _at(self, line: int) -> Where:
         return Where(self._file, line)
 
@@ -89,18 +98,13 @@ class _Builder:
         if event.style or event.tag:
             return str(event.value)
         end = event.end_mark
-        if end.line < len(self._lines) and (found := _SWALLOWED.match(self._lines[end.line], end.column)):
-            raise self._at(end.line + 1).error(
-                f"YAML reads {brief(found[1])} as a comment. Put quotes around the value, "
-                "or a space after '#' if it is a comment."
-            )
+        if end.line < len(self._lines):
+            self._refuse_swallowed(_SWALLOWED.match(self._lines[end.line], end.column), end.line + 1)
         return None if event.value in _NULLS else Plain(event.value)
 
     def _alias(self, name: str, line: int) -> _Node:
         if (target := self._anchors.get(name)) is None:
-            raise self._at(line).error(
-                f"No finished anchor &{name} comes before this alias. Quote it if it is text."
-            )
+            raise self._at(line).error(f"No finished anchor &{name} comes before this alias. Quote it if it is text.")
         self._expanded += target.size
         if self._expanded > limits.ALIAS_CHARACTERS:
             raise self._at(line).error(
@@ -126,9 +130,7 @@ class _Builder:
             self._anchors[node.anchor] = node
         if not self._open:
             if self.root is not None and node.value is not None:
-                raise self._at(node.line).error(
-                    "A second YAML document starts here. Give it a file of its own."
-                )
+                raise self._at(node.line).error("A second YAML document starts here. Give it a file of its own.")
             self.root = self.root if node.value is None else node.value
             return
         parent = self._open[-1]

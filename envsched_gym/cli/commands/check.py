@@ -34,8 +34,6 @@ def command(
         for fault in found:
             severity = typer.style(fault.severity, fg="red" if fault.severity == "error" else "yellow")
             typer.echo(f"{fault.file}:{fault.line}: {severity}: {fault.message}")
-        typer.echo(
-            ", ".join(f"{count:,} {noun[:-1] if count == 1 else noun}" for noun, count in counts.items())
-        )
+        typer.echo(", ".join(f"{count:,} {noun[:-1] if count == 1 else noun}" for noun, count in counts.items()))
     if errors or (strict and found):
         raise typer.Exit(1)

@@ -14,9 +14,7 @@ Type  tools  to see the tools again."""
 def command(
     name: Annotated[str, typer.Argument(help="An environment or its path, a template, or a task's id.")],
     paths: Paths = None,
-    seed: Annotated[
-        int | None, typer.Option(help="Chooses among the tasks that the name stands for.")
-    ] = None,
+    seed: Annotated[int | None, typer.Option(help="Chooses among the tasks that the name stands for.")] = None,
 ) -> None:
     """Act as the agent in one task."""
     import random

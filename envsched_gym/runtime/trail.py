@@ -1,0 +1,89 @@
+"""The calls made so far on one task, and the state that they led to."""
+
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from typing import Any, Self
+
+from envsched_gym.errors import ToolError
+from envsched_gym.runtime.database import UNCHANGED, Changes, Database, Layer, merge
+from envsched_gym.runtime.goal import Goal
+from envsched_gym.runtime.statement import Statement
+from envsched_gym.runtime.task import Call
+from envsched_gym.runtime.tools import Result, Tool, unknown_tool
+from envsched_gym.runtime.transaction import Transaction
+from envsched_gym.runtime.world import World
+
+_LARGE_SETUP = 64  # changed rows; beyond this a database of its own is quicker than a replay at every call
+
+# SQL tools are pure functions of the state, and the rollouts of a group often make the same calls.
+_RECENT: dict[tuple[Tool, Layer, Layer, str], tuple[Result, Layer]] = {}
+_MOST_RECENT = 2048
+_LARGE_CALL = 8192  # characters of arguments and result
+
+
+@lru_cache(64)
+def _own_database(database: Database, setup: Layer) -> Database:
+    return database.with_changes(setup.changes)
+
+
+class Trail:
+    __slots__ = ("_setup", "breach", "database", "goal", "layer", "log", "world")
+
+    def __init__(self, world: World, goal: Goal) -> None:
+        self.world = world
+        self.goal = goal
+        self.database, self._setup = world.database, goal.setup.changes
+        if len(self._setup) > _LARGE_SETUP:
+            self.database, self._setup = _own_database(world.database, goal.setup), {}
+        self.layer = UNCHANGED
+        self.log: tuple[Result, ...] = ()
+        self.breach: str | None = None
+        """The first `never` condition that came true."""
+
+    @property
+    def changes(self) -> Changes:
+        """What the calls changed."""
+        return self.layer.changes
+
+    def anew(self) -> "Trail":
+        """The same task, from its start."""
+        return Trail(self.world, self.goal)
+
+    def after(self, calls: Iterable[Call]) -> Self:
+        for call in calls:
+            self.call(call["name"], call["arguments"])
+        return self
+
+    def transaction(self, writes: bool = False) -> Transaction:
+        return Transaction(self.database, (self._setup, self.changes), writes)
+
+    def call(self, name: str, arguments: dict[str, Any]) -> Result:
+        if (tool := self.world.tools.get(name)) is None:
+            return Result.failure(name, arguments, unknown_tool(name, self.world.tools))
+        key = (tool, self.goal.setup, self.layer, repr(arguments))
+        if (known := _RECENT.get(key)) is None:
+            result = tool.call(self.database, (self._setup, self.changes), arguments)
+            known = result, Layer(merge(self.changes, result.changes)) if result.changes else self.layer
+            small = len(result.text) + len(key[3]) < _LARGE_CALL and len(known[1].changes) < _LARGE_SETUP
+            if small and tool.handler is None:
+                if len(_RECENT) >= _MOST_RECENT:
+                    _RECENT.clear()
+                _RECENT[key] = known
+        result, self.layer = known
+        if self.goal.rules.never and self.breach is None and (result.changes or not self.log):
+            self.breach = next(iter(self.true_of(self.goal.rules.never, unknown=True)), None)
+        self.log += (result,)
+        return result
+
+    def true_of(self, conditions: Mapping[str, Statement], unknown: bool) -> list[str]:
+        """The conditions that hold now. An agent's data may make one fail to run, and it then counts as `unknown`."""
+        found = []
+        with self.transaction() as transaction:
+            for text, statement in conditions.items():
+                try:
+                    holds = transaction.holds(statement, self.goal.scope)
+                except ToolError:
+                    holds = unknown
+                if holds:
+                    found.append(text)
+        return found

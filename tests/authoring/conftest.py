@@ -1,0 +1,27 @@
+import pytest
+
+import envsched_gym as eg
+
+
+@pytest.fixture
+def declare(tmp_path):
+    """Write an env file, with other files beside it, and load it."""
+
+    def load(text, files=None, **options):
+        for name, content in {"env.yaml": text, **(files or {})}.items():
+            (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        return eg.Registry.load(tmp_path, **options)
+
+    return load
+
+
+@pytest.fixture
+def refusal(declare):
+    """The text of the error that loading gives."""
+
+    def load(text, files=None):
+        with pytest.raises(eg.SpecError) as caught:
+            declare(text, files)
+        return str(caught.value)
+
+    return load
