@@ -93,9 +93,7 @@ class Nearest:
     def _pack(self, tasks: Ints, others: Ints, products: Reals) -> Keys:
         keys = (np.clip(products, 0, 1) * _LEVELS + 0.5).astype(np.int32).astype(np.uint64)
         keys <<= _LOW_BITS
-        precedence = (
-            self.space.tie_order(tasks, others).view(np.uint32) ^ 0x7FFFFFFF
-        )  # floats order as bits do
+        precedence = self.space.tie_order(tasks, others).view(np.uint32) ^ 0x7FFFFFFF  # floats order as bits do
         keys |= (precedence >> (self._number_bits - 9)).astype(np.uint64) << self._number_bits
         keys |= (others + 1).astype(np.uint64)
         return keys

@@ -148,9 +148,7 @@ class TaskGraph:
     @cached_property
     def _hashes(self) -> NDArray[np.uint32]:
         checksums = (zlib.crc32(task.encode(errors="replace")) for task in self.ids)
-        mixed = np.fromiter(checksums, np.uint32) * np.uint32(
-            0x9E3779B1
-        )  # similar ids have related checksums
+        mixed = np.fromiter(checksums, np.uint32) * np.uint32(0x9E3779B1)  # similar ids have related checksums
         return (mixed ^ mixed >> 15) | np.uint32(1)
 
 

@@ -14,13 +14,17 @@ from envsched_gym.scheduling.runlog import read_events
 from envsched_gym.scheduling.scheduler import Scheduler
 from envsched_gym.scheduling.step import Step
 from envsched_gym.scheduling.strategies import STRATEGIES
+from envsched_gym.scheduling.strategies.basic import Basic
+from envsched_gym.scheduling.strategies.envsched import EnvSched
 from envsched_gym.scheduling.strategies.uniform import Uniform
 from envsched_gym.scheduling.strategy import Plan, Prediction, Run, Strategy
 
 __all__ = [
     "STRATEGIES",
+    "Basic",
     "CheckpointError",
     "Dispatcher",
+    "EnvSched",
     "Explanation",
     "Finding",
     "Health",

@@ -1,7 +1,9 @@
 """The built-in strategies, by name. Each is a dataclass, whose fields are saved with a checkpoint."""
 
+from envsched_gym.scheduling.strategies.basic import Basic
+from envsched_gym.scheduling.strategies.envsched import EnvSched
 from envsched_gym.scheduling.strategies.uniform import Uniform
 from envsched_gym.scheduling.strategy import Strategy
 
-STRATEGIES: dict[str, type[Strategy]] = {"uniform": Uniform}
-DEFAULT_STRATEGY = "uniform"
+STRATEGIES: dict[str, type[Strategy]] = {"uniform": Uniform, "basic": Basic, "envsched": EnvSched}
+DEFAULT_STRATEGY = "envsched"
