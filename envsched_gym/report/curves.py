@@ -32,9 +32,7 @@ def evaluations(runs: Colored) -> Figure | None:
         for run, color in runs.items()
         for name, points in run.evaluations.items()
     ]
-    keys = [
-        _line(name, [(None, None)], theme.MUTED, dash) | {"mode": "lines"} for name, dash in dashes.items()
-    ]
+    keys = [_line(name, [(None, None)], theme.MUTED, dash) | {"mode": "lines"} for name, dash in dashes.items()]
     return _over_time(traces + keys, showlegend=True) if traces else None
 
 
@@ -63,9 +61,7 @@ def calibration(runs: Colored) -> Figure | None:
         points = [(part["predicted_variance"].mean(), part["variance"].mean()) for part in parts]
         top = max(top, *map(max, points))
         hover = "predicted %{x:.3f}<br>observed %{y:.3f}<br>%{text:,} groups"
-        traces.append(
-            _line(run.name, points, color) | {"text": list(map(len, parts)), "hovertemplate": hover}
-        )
+        traces.append(_line(run.name, points, color) | {"text": list(map(len, parts)), "hovertemplate": hover})
     if not traces:
         return None
     ideal = {"type": "line", "x0": 0, "y0": 0, "x1": top, "y1": top, "layer": "below"}

@@ -122,9 +122,7 @@ def _run_folders(path: Path) -> list[Path]:
     logs = [path] if path.name == EVENTS_FILE else sorted(path.rglob(EVENTS_FILE))
     if folders := [log.parent for log in logs if log.is_file() and log.stat().st_size]:
         return folders
-    raise UsageError(
-        f"There is no run log in or below {path}. A scheduler writes one when it is given log_dir=."
-    )
+    raise UsageError(f"There is no run log in or below {path}. A scheduler writes one when it is given log_dir=.")
 
 
 def _read_pool(path: Path) -> dict[str, Any]:

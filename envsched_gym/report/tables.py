@@ -32,10 +32,7 @@ def findings(run: Run) -> list[dict[str, str]]:
     return [
         *({"kind": each["kind"], "message": each["message"]} for each in run.symptoms),
         *blocks[:MOST_BLOCKS],
-        *(
-            {"kind": kind, "message": f"{n:,} more. Search the tasks for “{kind}”."}
-            for kind, n in rest.items()
-        ),
+        *({"kind": kind, "message": f"{n:,} more. Search the tasks for “{kind}”."} for kind, n in rest.items()),
     ]
 
 

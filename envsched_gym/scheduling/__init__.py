@@ -16,6 +16,7 @@ from envsched_gym.scheduling.step import Step
 from envsched_gym.scheduling.strategies import STRATEGIES
 from envsched_gym.scheduling.strategies.basic import Basic
 from envsched_gym.scheduling.strategies.envsched import EnvSched
+from envsched_gym.scheduling.strategies.plus import EnvSchedPlus
 from envsched_gym.scheduling.strategies.uniform import Uniform
 from envsched_gym.scheduling.strategy import Plan, Prediction, Run, Strategy
 
@@ -25,6 +26,7 @@ __all__ = [
     "CheckpointError",
     "Dispatcher",
     "EnvSched",
+    "EnvSchedPlus",
     "Explanation",
     "Finding",
     "Health",

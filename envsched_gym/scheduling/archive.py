@@ -13,6 +13,7 @@ from envsched_gym.scheduling.step import Scored, Step
 
 KEPT_GROUPS = 16
 _COLUMNS = {"tasks": "i", "steps": "q", "sizes": "i", "rewards": "d"}
+_PER_GROUP = ("tasks", "steps", "sizes")
 
 
 class Archive:
@@ -46,7 +47,10 @@ class Archive:
             yield Step.of(index, [Scored(task, rewards, [True] * len(rewards)) for task, rewards in groups])
 
     def export(self) -> dict[str, Array]:
-        return {name: self._view(name).copy() for name in _COLUMNS}
+        rewards = self._view("rewards")
+        small = rewards.astype(np.uint8)  # rewards of 0 and 1, the usual case, take an eighth of the room
+        columns = {name: self._view(name).copy() for name in _PER_GROUP}
+        return columns | {"rewards": small if np.array_equal(small, rewards) else rewards.copy()}
 
     def _view(self, name: str) -> Array:
         """A column cannot grow while a view of it lives, so views never leave this class."""
@@ -62,7 +66,7 @@ class Archive:
         ends = np.bincount(tasks).cumsum()
         keep = np.empty(len(tasks), bool)
         keep[order] = ends[tasks[order]] - np.arange(len(tasks)) <= KEPT_GROUPS
-        kept = {name: self._view(name)[keep] for name in ("tasks", "steps", "sizes")}
+        kept = {name: self._view(name)[keep] for name in _PER_GROUP}
         self._replace(kept | {"rewards": self._view("rewards")[keep.repeat(self._view("sizes"))]})
 
     def _replace(self, columns: Mapping[str, Array]) -> None:

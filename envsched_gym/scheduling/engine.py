@@ -33,9 +33,7 @@ class Engine:
         names = {"task": graph.ids, "env": graph.env_names, "template": graph.template_names}
         saved_names = saved.header.get("names", {})
         self.axes = {kind: Axis(names[kind], saved_names.get(kind, ())) for kind in names}
-        self.memory = {
-            part: Memory(self.axes, saved.part(part)) for part in ("history", "health", "strategy")
-        }
+        self.memory = {part: Memory(self.axes, saved.part(part)) for part in ("history", "health", "strategy")}
         self.history = History(graph, self.memory["history"])
         self.monitor = Monitor(graph, self.history, self.memory["health"])
         self.archive = Archive(self.axes["task"], saved.part("archive"))

@@ -55,9 +55,7 @@ def read_report(task: str, rewards: Rewards, bounds: tuple[float, float]) -> Rep
 
 def _entries(task: str, rewards: Any) -> Iterable[Any]:
     entries = rewards.tolist() if hasattr(rewards, "tolist") else rewards  # arrays and tensors
-    if type(entries) is list or (
-        isinstance(entries, Iterable) and not isinstance(entries, str | bytes | Mapping)
-    ):
+    if type(entries) is list or (isinstance(entries, Iterable) and not isinstance(entries, str | bytes | Mapping)):
         return entries
     raise UsageError(
         f"Task {task!r}: expected a list with one reward per rollout, such as [1.0, 0.0], not {rewards!r}."
@@ -68,9 +66,7 @@ def _number(task: str, entry: Any) -> float:
     try:
         return float(entry + 0)  # the sum refuses text, which float() would parse
     except (TypeError, ValueError, OverflowError):
-        raise UsageError(
-            f"Task {task!r}: a reward must be a number, an Outcome or None, not {entry!r}."
-        ) from None
+        raise UsageError(f"Task {task!r}: a reward must be a number, an Outcome or None, not {entry!r}.") from None
 
 
 def _onto_bound(task: str, reward: float, low: float, high: float) -> float:

@@ -49,13 +49,16 @@ class Ledger:
                 f"Expected a Pick from sample(), or its id, not {pick!r}. "
                 "For results that were picked elsewhere, use record({task_id: rewards})."
             ) from None
-        found = self.pending.get(number) or self.expired.get(number)
-        if not 0 <= number < self.issued or (found and isinstance(pick, Pick) and pick.task != found.task):
+        if not (self.knows(pick) if isinstance(pick, Pick) else 0 <= number < self.issued):
             raise UsageError(
                 f"This scheduler did not issue {pick!r}. It may be from another scheduler, or newer than "
                 "the checkpoint that was loaded. Use record({task_id: rewards}) to count its rewards."
             )
-        return found
+        return self._open(number)
+
+    def knows(self, pick: Pick) -> bool:
+        """Whether it can have come from here. Of a closed pick only the id can be checked."""
+        return 0 <= pick.id < self.issued and (self._open(pick.id) or pick).task == pick.task
 
     def close(self, pick: Pick) -> bool:
         """Forget an open pick, and say whether it was still pending."""
@@ -77,3 +80,6 @@ class Ledger:
         while len(self.expired) > KEPT_EXPIRED:
             self.expired.popitem(last=False)
         return overdue
+
+    def _open(self, number: int) -> Pick | None:
+        return self.pending.get(number) or self.expired.get(number)

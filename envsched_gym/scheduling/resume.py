@@ -63,9 +63,7 @@ def restore(pool: Pool, saved: Checkpoint, pending: Pending) -> Engine:
     header = saved.header
     strategy = json.loads(json.dumps(describe(pool.strategy), default=np.generic.item))
     same_strategy = all(strategy.get(key) == value for key, value in header["settings"]["strategy"].items())
-    arrays = {
-        key: each for key, each in saved.arrays.items() if same_strategy or not key.startswith("strategy/")
-    }
+    arrays = {key: each for key, each in saved.arrays.items() if same_strategy or not key.startswith("strategy/")}
     engine = Engine(pool, Checkpoint(header, arrays))
 
     engine.rng.bit_generator.state, engine.first_seed = header["rng"], header["first_seed"]

@@ -101,9 +101,7 @@ def _lineage(path: Path) -> list[_Stretch]:
     """The ranges of bytes that lead to the end of the file, oldest first."""
     stretches = _stretches(path) if path.is_file() else []
     if not stretches:
-        raise UsageError(
-            f"{path.parent} holds no run log. Name the log_dir of a scheduler that has made a pick."
-        )
+        raise UsageError(f"{path.parent} holds no run log. Name the log_dir of a scheduler that has made a pick.")
     chain = [stretches.pop()]
     for stretch in reversed(stretches):
         if (after := chain[-1].start["after"]) and after[0] == stretch.start["id"]:

@@ -110,8 +110,10 @@ class Scheduler:
             return found is not None
 
     def cancel(self, pick: Pick | int) -> bool:
-        """Close a pick whose rollouts never came back. Returns False if it was closed already."""
+        """Close a pick whose rollouts never came back. Returns False if it was not open."""
         with self._changing() as engine:
+            if isinstance(pick, Pick) and not engine.ledger.knows(pick):
+                return False  # an env lets go of its episodes like this after a `load_state_dict`
             if found := engine.ledger.find(pick):
                 engine.close(found, None)
             return found is not None
@@ -158,9 +160,7 @@ class Scheduler:
         with self._lock:
             return self._engine.metrics()
 
-    def log_evaluation(
-        self, success: float, by_env: Mapping[str, float] | None = None, name: str = "held-out"
-    ) -> None:
+    def log_evaluation(self, success: float, by_env: Mapping[str, float] | None = None, name: str = "held-out") -> None:
         """Add a point to the report's learning curve called `name`, at the rollouts counted so far."""
         success, by_env = float(success), {str(env): float(value) for env, value in (by_env or {}).items()}
         if not math.isfinite(success):

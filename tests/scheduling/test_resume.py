@@ -156,6 +156,16 @@ def test_another_strategy_starts_warm_from_a_checkpoint(strategy, path):
     assert len(play(trainer, 20)) == 20
 
 
+def test_an_env_can_be_reset_after_its_scheduler_went_back_to_an_earlier_state():
+    registry = eg.Registry.load("library")
+    scheduler = eg.Scheduler(registry)
+    start, envs = scheduler.state_dict(), eg.make_vec(registry, num_envs=4, scheduler=scheduler)
+    first = envs.reset()[0]
+    scheduler.load_state_dict(start)
+    assert list(envs.reset()[0]) == list(first)
+    assert len(scheduler.pending) == 4
+
+
 def test_settings_are_saved(path):
     strategy = eg.EnvSched(half_life=3)
     eg.Scheduler(make_graph("ab"), strategy, 3, weights={"a": 2, "b": 0}, reward_range=(0, 10)).save(path)
