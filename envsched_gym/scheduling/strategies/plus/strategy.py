@@ -1,0 +1,110 @@
+"""Coverage by guarantee, and exploitation by a forecast that is learnt during the run."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from envsched_gym.scheduling.memory import Bools, Floats, Ints
+from envsched_gym.scheduling.step import Step
+from envsched_gym.scheduling.strategies.plus.coverage import cover
+from envsched_gym.scheduling.strategies.plus.forecast import Forecast
+from envsched_gym.scheduling.strategies.plus.record import UNSEEN, Labels, Record
+from envsched_gym.scheduling.strategies.plus.relatives import Relatives
+from envsched_gym.scheduling.strategies.ranges import check_ranges, number, whole
+from envsched_gym.scheduling.strategy import Plan, Prediction, Strategy
+
+CANDIDATES_PER_PICK = 64
+CHURN_LIMIT = 1.2
+_LATEST = ("never tried", "failed last time", "passed last time", "mixed last time")
+
+
+@dataclass
+class EnvSchedPlus(Strategy):
+    """Picks tasks whose next group is likely to be mixed, and that have the most left to learn.
+
+    Args:
+        coverage_ratio: Every environment gets at least this part of what `uniform` would give it.
+        within_neighbors: How many similar tasks of its own environment lend a task their evidence.
+        cross_neighbors: The same, for tasks of other environments.
+    """
+
+    coverage_ratio: float = number(0.25, most=1)
+    within_neighbors: int = whole(6)
+    cross_neighbors: int = whole(12)
+
+    def __post_init__(self) -> None:
+        check_ranges(self)
+
+    def start(self) -> None:
+        run = self.run
+        self._epoch = max(len(run.graph.ids) / run.batch_size, 1)
+        self._record = Record(run.memory)
+        self._relatives = Relatives(
+            run, {"within_env": self.within_neighbors, "cross_env": self.cross_neighbors}, self._epoch / 2
+        )
+        self._forecast = Forecast(run.memory, 1 + Record.FEATURES + Relatives.FEATURES)
+
+    def plan(self, size: int) -> Plan:
+        places, covered = cover(self.run, size, self.coverage_ratio)
+        scored = np.concatenate([covered, self._candidates(size, covered)])
+        forecast = self._expect(scored)
+        # The smallest exponential draws over the odds are a sample in proportion to them, without repeats.
+        keys = self.run.rng.exponential(size=len(scored)) / self._odds(scored, forecast)
+        keys[: len(covered)] = -1
+        best = np.argpartition(keys, size - 1)[:size]
+        best = best[np.argsort(keys[best])]
+        is_coverage = np.zeros(size, bool)
+        is_coverage[places] = True
+        best[~is_coverage], best[places] = best[len(covered) :].copy(), np.arange(len(covered))
+        tasks = scored[best]
+        reasons = list(map(_reason, is_coverage.tolist(), self._record.state[tasks], forecast.signal[best]))
+        return Plan(tasks, reasons, forecast.mean[best], forecast.spread[best] / 4)
+
+    def observe(self, step: Step) -> None:
+        states, features = self._record.state[step.tasks], self._features(step.tasks, step.index)
+        labels = self._record.labels(step, self._forecast.predict(states, features).mean)
+        self._forecast.learn(states, features, labels)
+        self._record.add(step, labels)
+        self._relatives.add(step.tasks, labels)
+
+    def predict(self) -> Prediction:
+        tasks = np.arange(len(self.run.graph.ids))
+        forecast = self._expect(tasks)
+        details = {"signal": forecast.signal, "odds": self._odds(tasks, forecast), "demoted": self.demoted()}
+        return Prediction(self.run.graph.ids, forecast.mean, forecast.spread / 4, details)
+
+    def demoted(self) -> Bools:
+        return self._record.churn > 3 * CHURN_LIMIT
+
+    def explain(self, task: int) -> dict[str, Any]:
+        return {"state": _LATEST[self._record.state[task]], "neighbors": self._relatives.lenders(task)}
+
+    def _candidates(self, size: int, covered: Ints) -> Ints:
+        """The tasks that are free to pick; of a large pool, a random sample, which bounds a plan's cost."""
+        is_free = self.run.allowed.copy()
+        is_free[covered] = False
+        free, most = np.flatnonzero(is_free), CANDIDATES_PER_PICK * size
+        return free if len(free) <= most else self.run.rng.choice(free, most, replace=False)
+
+    def _expect(self, tasks: Ints) -> Labels:
+        return self._forecast.predict(self._record.state[tasks], self._features(tasks, self.run.history.step))
+
+    def _features(self, tasks: Ints, now: int) -> Floats:
+        own = self._record.features(tasks, now, self._epoch)
+        return np.array([np.ones(len(tasks)), *own, *self._relatives.features(tasks)])
+
+    def _odds(self, tasks: Ints, forecast: Labels) -> Floats:
+        run, record = self.run, self._record
+        pending = run.history.pending[tasks]
+        age = np.where(record.state[tasks] == UNSEEN, np.inf, run.history.step - record.step[tasks])
+        rested = np.minimum(np.where(pending, 1 / (1 + pending), age) / (self._epoch / 2), 1)
+        trust = 1 / (1 + (record.churn[tasks] / CHURN_LIMIT) ** 3)
+        worth = forecast.signal * (1.02 - forecast.mean) ** 0.8 * rested * trust
+        return worth**2 * run.weights[run.graph.env_index[tasks]]
+
+
+def _reason(is_coverage: bool, state: int, signal: float) -> str:
+    if is_coverage:
+        return "coverage: least tried in its environment"
+    return f"exploitation: {_LATEST[state]}, {signal:.0%} likely to be mixed"
