@@ -60,7 +60,7 @@ state:
       query: >-
         WITH b AS (SELECT title, row_number() OVER (ORDER BY title) AS n FROM books),
              m AS (SELECT member_id, row_number() OVER (ORDER BY email) AS n FROM members)
-        SELECT title, member_id, date($today, (1 + m.n * 5 % 14) || ' days') AS due FROM m JOIN b ON b.n = m.n * 2 - 1
+        SELECT title, member_id, date($today, (1 + m.n * 5 % 14) || ' days') AS due FROM m JOIN b ON b.n = m.n * 2 - m.n % 2
   holds:
     key: [title, member_id]
     fields: {title: {ref: books}, member_id: {ref: members}, placed: date}
@@ -85,7 +85,7 @@ tools:
       - one: >-
           SELECT title, member_id AS borrower, due,
                  (SELECT json_group_array(json_object('member_id', h.member_id, 'placed', placed))
-                  FROM holds h WHERE h.title = $title) AS holds
+                  FROM (SELECT * FROM holds WHERE title = $title ORDER BY member_id) h) AS holds
           FROM books LEFT JOIN loans USING (title) WHERE title = $title
         else: Unknown book.
   browse_shelf:
