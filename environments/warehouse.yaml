@@ -1,7 +1,7 @@
 name: warehouse
 description: Stock control in a warehouse, with bins of limited size, put-away, picking and dispatch.
 instructions: |
-  You run stock control for a warehouse. Messages come from handheld scanners, so they are short. So are your replies: the value only.
+  You run stock control for a warehouse. Messages come from handheld scanners and are short. Answer with the value only.
   BINS. A bin holds at most its capacity in units, all products together. A move goes in full or not at all.
   If it does not fit, move nothing and reply with the free units of the target bin.
   ZONES. A product is stored only in bins of its own zone.
@@ -139,7 +139,9 @@ tools:
     description: Take units from a bin for a line of an order.
     params: {order_id: string, sku: string, from_bin: string, units: *units}
     steps:
-      - run: UPDATE order_lines SET picked = picked + $units WHERE order_id = $order_id AND sku = $sku AND picked + $units <= ordered
+      - run: >-
+          UPDATE order_lines SET picked = picked + $units
+          WHERE order_id = $order_id AND sku = $sku AND picked + $units <= ordered
         else: The order does not need that many of that SKU.
       - *take
       - *tidy
