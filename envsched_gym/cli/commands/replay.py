@@ -1,0 +1,50 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from envsched_gym.cli.shared import AsJson, print_json, print_table
+
+
+def command(
+    folder: Annotated[Path, typer.Argument(help="Holds a task table and outcomes.jsonl.")],
+    strategy: Annotated[
+        list[str] | None, typer.Option(help="Compare this one with uniform. May be repeated. Default: all.")
+    ] = None,
+    seeds: Annotated[int, typer.Option(min=1, help="Random splits of the attempts.")] = 20,
+    reward_range: Annotated[
+        tuple[float, float] | None, typer.Option(metavar="LOW HIGH", help="Default: 0 to 1.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Compare the strategies on recorded outcomes."""
+    from rich.console import Console
+    from rich.progress import Progress
+
+    from envsched_gym.scheduling import STRATEGIES
+    from envsched_gym.training.replay import load_recording, replay
+
+    recording = load_recording(folder, reward_range)
+    names = {name: name for name in ["uniform", *(strategy or STRATEGIES)]}
+    console = Console(stderr=True)
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
+        bar = progress.add_task("Replaying", total=seeds * len(names))
+        result = replay(recording, names, seeds, on_run=lambda: progress.advance(bar))
+    if as_json:
+        print_json(result)
+        return
+    rows = [
+        (
+            name,
+            f"{score.variance:.4f}",
+            f"{score.ratio:.2f}" + (f" ± {score.ratio_error:.2f}" if score.ratio_error else ""),
+            f"{score.distinct_tasks:,.0f}",
+        )
+        for name, score in result.strategies.items()
+    ]
+    print_table(["strategy", "reward variance", "against uniform", "distinct tasks"], rows)
+    typer.echo(f"{result.tasks:,} tasks and as many picks, in batches of {result.batch_size}; {seeds} seeds.")
+    if result.left_out:
+        typer.echo(f"{result.left_out:,} more tasks were left out for having too few attempts.")
+    typer.echo("Picks see half of each task's attempts, and the variance is that of the other half.")
+    typer.echo("Where attempts come from several models, part of it is disagreement between them.")
