@@ -108,7 +108,7 @@ tools:
       - run: UPDATE flights SET seats_for_sale = seats_for_sale - 1 WHERE flight = $flight AND seats_for_sale > 0 AND NOT cancelled
         else: That flight is unknown, cancelled or sold out.
       - run: UPDATE flights SET seats_for_sale = seats_for_sale + 1 WHERE flight = $old
-      - run: UPDATE bookings SET flight = $flight, seat = NULL WHERE reference = $reference
+      - one: UPDATE bookings SET flight = $flight, seat = NULL WHERE reference = $reference RETURNING flight
   seat_map:
     description: List the unassigned seats of a flight.
     params: {flight: string}
@@ -125,7 +125,7 @@ tools:
         else: No such booking.
       - check: NOT EXISTS (SELECT 1 FROM bookings WHERE flight = $flight AND seat = $seat)
         else: Seat $seat is taken.
-      - run: UPDATE bookings SET seat = $seat WHERE reference = $reference
+      - one: UPDATE bookings SET seat = $seat WHERE reference = $reference RETURNING seat
   list_bags:
     description: Show a booking's bags, their total weight and what the fare still allows.
     params: {reference: string}
