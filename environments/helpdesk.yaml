@@ -266,15 +266,15 @@ tasks:
     sample: 12
     setup: UPDATE technicians SET backlog = 19 WHERE technician = 'Ash' AND technician <> $technician
     prompt:
-      - This is $username. Open a new hardware ticket for my laptop, saying "$fault", and route it. Tell me who has it.
-      - New hardware ticket for the laptop of $username, summary "$fault". Route it, and name the technician in your reply.
+      - This is $username. Open a new hardware ticket for my laptop, saying "$fault", and route it. What is my asset tag?
+      - New hardware ticket for the laptop of $username, summary "$fault". Route it, and give the asset tag in your reply.
     solution:
       - get_user: {username: $username}
       - open_ticket: {username: $username, category: hardware, summary: $fault, laptop: $laptop}
         as: new
       - roster: {category: hardware}
       - assign: {ticket: $new.ticket, technician: $technician}
-    mentions: [$technician]
+    mentions: [$laptop]
 
   handover:
     topology: search -> selection -> batch_update
