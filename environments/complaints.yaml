@@ -119,7 +119,8 @@ tasks:
       - get_order: {order_id: $order_id}
       - refund: {order_id: $order_id}
     rubric: |
-      The customer's $item was damaged, and has been refunded in full, which is $price euros. Add up the points that the reply earns.
+      The customer's $item was damaged, and has been refunded in full, which is $price euros.
+      Add up the points that the reply earns.
       0.4: it says that the refund has been made, and gives the right amount.
       0.2: it says that the money arrives within five working days.
       0.2: it apologises once, for the damage in particular.
