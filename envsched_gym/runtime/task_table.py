@@ -34,6 +34,7 @@ class TableEnvironment(Environment):
 def read_task_table(path: Path, holds_out: HoldsOut) -> list[TableEnvironment]:
     environments: dict[str, TableEnvironment] = {}
     lines: dict[str, int] = {}
+    spellings: dict[str, str] = {}
     faults = Faults()
     for where, record in read_records(path, _COLUMNS):
         with faults.gather():
@@ -42,6 +43,8 @@ def read_task_table(path: Path, holds_out: HoldsOut) -> list[TableEnvironment]:
                 raise where.error(f"{task.id} is already on line {lines[task.id]}. Give each task its own name.")
             lines[task.id] = where.line
             if task.env not in environments:
+                if (first := spellings.setdefault(task.env.casefold(), task.env)) != task.env:
+                    raise where.error(f"The env {task.env!r} differs from {first!r} only in case. Spell them alike.")
                 environments[task.env] = TableEnvironment(task.env, "", [], (0.0, 1.0), where, {})
             environments[task.env].tasks.append(task)
             environments[task.env]._profiles[task.id] = profile

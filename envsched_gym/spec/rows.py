@@ -1,10 +1,11 @@
 """A table's starting rows, typed and checked."""
 
+import difflib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from envsched_gym.errors import suggest
+from envsched_gym.errors import SpecError, suggest
 from envsched_gym.spec.records import Record, read_records
 from envsched_gym.spec.source import Faults, Where, brief
 from envsched_gym.spec.tables import Row, Table
@@ -26,7 +27,28 @@ def file_records(table: Table, name: str, folder: Path, where: Where) -> Iterato
         raise where.error(f"{name!r} is outside the environment's folder. Move it there.")
     if not path.is_file():
         raise where.error(f"There is no file {name!r}. {suggest(name, (each.name for each in folder.iterdir()))}")
-    return read_records(path, table.names)
+    return _without_other_columns(table, read_records(path, table.names))
+
+
+def _without_other_columns(table: Table, records: Iterable[Record]) -> Iterator[Record]:
+    """A file may have more columns than the table, unless one could be a field's under another name."""
+    known, unfilled = set(table.names), set(table.names)
+    others: dict[str, Where] = {}
+    for where, record in records:
+        unfilled -= record.keys()
+        for name in record.keys() - known:
+            others.setdefault(name, where)
+            if difflib.get_close_matches(name, known - record.keys()):
+                raise _no_field(table, name, where)
+            del record[name]
+        yield where, record
+    if unfilled and others:
+        name, where = next(iter(others.items()))
+        raise where.error(f"{table.name} has no field {name!r}, and no row fills {min(unfilled)!r}. Rename the column.")
+
+
+def _no_field(table: Table, name: str, where: Where) -> SpecError:
+    return where.error(f"{table.name} has no field {name!r}. {suggest(name, table.names)}")
 
 
 def inline_records(table: Table, values: list[Any], where: Where) -> Iterator[Record]:
@@ -46,7 +68,7 @@ def typed_rows(table: Table, records: Iterable[Record], faults: Faults) -> Itera
     known, refused = set(table.names), 0
     for where, record in records:
         for name in record.keys() - known:
-            raise where.error(f"{table.name} has no field {name!r}. {suggest(name, table.names)}")
+            raise _no_field(table, name, where)
         row = coerce(record, table.validator.schema, loose=True)
         if (problem := table.validator.problem(row)) is None:
             yield where, table.encode(row)

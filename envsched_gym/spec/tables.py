@@ -114,7 +114,9 @@ def _type_of(field: FieldSpec, state: Mapping[str, TableSpec], where: Where) -> 
             break
         if (target := state.get(field.ref)) is None:
             raise where.error(f"There is no table {field.ref!r} to refer to. {suggest(field.ref, state)}")
-        if len(target.key) != 1 or target.key[0] not in target.fields:
+        if len(target.key) == 1 and target.key[0] not in target.fields:
+            return "string"  # that table reports its own fault
+        if len(target.key) != 1:
             raise where.error(f"A reference needs a table whose key is one field, and {field.ref} has none.")
         field = target.fields[target.key[0]]
     implied = "object" if field.fields else "array" if field.items or field.unordered else None

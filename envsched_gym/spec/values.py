@@ -13,6 +13,7 @@ Schema = Mapping[str, Any]
 
 _INTEGER = re.compile(r"[-+]?[0-9]{1,19}")
 _NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
+_THOUSANDS = re.compile(r"-?[1-9][0-9]{0,2}((,[0-9]{3})+\.[0-9]+|(,[0-9]{3}){2,})")  # 1,250 alone could be 1.25
 _PADDED = re.compile(r"[-+]?0[0-9]|\+|-?[0-9]{19,}$")  # postcodes, phone numbers and long ids are text
 _BOOLEANS = {"true": True, "false": False}
 _LOOSE_BOOLEANS = _BOOLEANS | {"yes": True, "no": False, "1": True, "0": False}
@@ -100,7 +101,10 @@ def _to_date(text: str) -> str:
 def _to_number(value: Any, loose: bool) -> Any:
     if not isinstance(value, str):
         return resolve(value)
-    if _INTEGER.fullmatch(text := value.strip()):
+    text = value.strip()
+    if loose and _THOUSANDS.fullmatch(text):
+        text = text.replace(",", "")
+    if _INTEGER.fullmatch(text):
         return int(text)
     return float(text) if _NUMBER.fullmatch(text) and math.isfinite(float(text)) else str(value)
 
