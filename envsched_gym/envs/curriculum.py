@@ -35,9 +35,7 @@ class Curriculum(gym.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
         spec = super().spec
         return spec and replace(spec, nondeterministic=True)
 
-    def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Any, dict[str, Any]]:
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
         """`seed` replaces the pick's seed, except in groups, whose episodes must share one."""
         self._cancel()
         if options and options.get("task") is not None:
@@ -46,9 +44,7 @@ class Curriculum(gym.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
         if seed is None or self._dispatcher.group_size != 1:
             seed = rollout.pick.seed
         try:
-            observation, info = self.env.reset(
-                seed=seed, options={**(options or {}), "task": rollout.pick.task}
-            )
+            observation, info = self.env.reset(seed=seed, options={**(options or {}), "task": rollout.pick.task})
             self._playing = rollout, Transcript.begin(rollout.pick.task, 0, info)
         except BaseException:
             self._dispatcher.cancel(rollout)

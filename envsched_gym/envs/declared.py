@@ -39,9 +39,7 @@ class DeclaredEnv(gym.Env[str, Any]):
     def task(self) -> Task:
         return self.episode.task
 
-    def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[str, dict[str, Any]]:
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[str, dict[str, Any]]:
         super().reset(seed=seed)
         for key in options or ():
             if key != "task":

@@ -29,9 +29,7 @@ class Levels:
     Wrappers go around each task's own env, so they can reach its internals and can even out its spaces.
     """
 
-    def __init__(
-        self, pool: TaskPool[ExternalEnvironment], wrappers: Sequence[Wrap], render_mode: str | None
-    ) -> None:
+    def __init__(self, pool: TaskPool[ExternalEnvironment], wrappers: Sequence[Wrap], render_mode: str | None) -> None:
         self.pool = pool
         self.render_mode = render_mode
         self._wrappers = wrappers
@@ -82,9 +80,7 @@ class ExternalEnv(gym.Env[Any, Any]):
         self._levels = levels
         self._level = levels.make(self.task)
 
-    def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Any, dict[str, Any]]:
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
         super().reset(seed=seed)
         task = self.pool.choose(options, self)
         if task is not self.task:

@@ -89,9 +89,7 @@ def _source(
 def _environments(registry: RegistryLike, tasks: Iterable[Task]) -> list[str]:
     """Those of the tasks. Declared ones cost nothing to add, so that `options["task"]` may name any."""
     names = list(dict.fromkeys(task.env for task in tasks))
-    declared = [
-        name for name in playable(registry) if isinstance(registry.environments[name], DeclaredEnvironment)
-    ]
+    declared = [name for name in playable(registry) if isinstance(registry.environments[name], DeclaredEnvironment)]
     return declared if set(names) <= set(declared) else names
 
 

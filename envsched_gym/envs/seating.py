@@ -16,9 +16,7 @@ class Seating:
     that many neighbouring slots instead. At most `keep` finished groups wait to be collected.
     """
 
-    def __init__(
-        self, dispatcher: Dispatcher[Transcript], size: int, block: int | None, keep: int | None
-    ) -> None:
+    def __init__(self, dispatcher: Dispatcher[Transcript], size: int, block: int | None, keep: int | None) -> None:
         self.dispatcher = dispatcher
         self.transcripts: list[Transcript | None] = [None] * size
         """None where no episode is running."""

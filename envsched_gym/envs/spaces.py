@@ -61,9 +61,7 @@ def shared_space(a: spaces.Space[Any], b: spaces.Space[Any]) -> spaces.Space[Any
     return a if a == b else None
 
 
-def _shared_parts(
-    a: Sequence[spaces.Space[Any]], b: Sequence[spaces.Space[Any]]
-) -> list[spaces.Space[Any]] | None:
+def _shared_parts(a: Sequence[spaces.Space[Any]], b: Sequence[spaces.Space[Any]]) -> list[spaces.Space[Any]] | None:
     parts = [part for part in map(shared_space, a, b) if part is not None]
     return parts if len(parts) == len(a) else None
 

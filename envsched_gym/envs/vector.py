@@ -192,9 +192,7 @@ class CurriculumVectorEnv(VectorEnv[Any, Any, NDArray[Any]]):
 
     def _refill(self, slots: Sequence[int], options: Mapping[str, Any]) -> Infos:
         picks = {slot: rollout.pick for slot, rollout in self._seating.seat(slots).items()}
-        return self._start(
-            {slot: (pick.seed, {**options, "task": pick.task}) for slot, pick in picks.items()}
-        )
+        return self._start({slot: (pick.seed, {**options, "task": pick.task}) for slot, pick in picks.items()})
 
     def _start(self, starts: Mapping[int, Start]) -> Infos:
         infos = {}
@@ -208,9 +206,7 @@ class CurriculumVectorEnv(VectorEnv[Any, Any, NDArray[Any]]):
         start = 0, {"task": self._pool.tasks[0].id}
         unused = {slot: start for slot, observation in enumerate(self._observations) if observation is None}
         for slot, (observation, _) in self.slots.reset(unused).items():
-            self._observations[slot] = (
-                "" if isinstance(self.single_observation_space, AnyText) else observation
-            )
+            self._observations[slot] = "" if isinstance(self.single_observation_space, AnyText) else observation
 
     def _batched_observations(self) -> Any:
         space = self.single_observation_space

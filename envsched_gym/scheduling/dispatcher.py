@@ -155,9 +155,7 @@ def _clipped(outcome: Outcome, low: float, high: float) -> Outcome:
 
 def _with_rewards(group: RolloutGroup[Data], rewards: list[float]) -> list[Outcome | None]:
     if len(rewards) != len(group.outcomes):
-        raise UsageError(
-            f"Group {group.id} has {len(group.outcomes)} rollouts, but got {len(rewards)} rewards."
-        )
+        raise UsageError(f"Group {group.id} has {len(group.outcomes)} rollouts, but got {len(rewards)} rewards.")
     return [
         outcome and replace(outcome, reward=_require_finite(group.pick, reward))
         for outcome, reward in zip(group.outcomes, rewards, strict=True)

@@ -37,9 +37,7 @@ def test_a_task_that_the_caller_names_is_off_the_record():
 
 
 def test_works_inside_and_outside_third_party_wrappers():
-    inner = curriculum(
-        LONG, A, wrap=lambda env: gym.wrappers.RecordEpisodeStatistics(gym.wrappers.TimeLimit(env, 2))
-    )
+    inner = curriculum(LONG, A, wrap=lambda env: gym.wrappers.RecordEpisodeStatistics(gym.wrappers.TimeLimit(env, 2)))
     env = gym.wrappers.Autoreset(inner)
     env.reset(), env.step(call("status", id=11))
     *_, truncated, info = env.step(call("cancel", id=11))
@@ -60,9 +58,7 @@ def test_a_wrapper_that_drops_options_is_named_as_the_fault():
 
 
 def test_a_group_shares_its_task_and_its_start():
-    env = eg.Curriculum(
-        load("dice").make(), in_order(load("dice"), "dice/roll/1", "dice/roll/1"), group_size=3
-    )
+    env = eg.Curriculum(load("dice").make(), in_order(load("dice"), "dice/roll/1", "dice/roll/1"), group_size=3)
     starts = []
     for number in range(6):
         starts.append(tuple(env.reset(seed=number)[0]))

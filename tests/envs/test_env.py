@@ -94,8 +94,6 @@ def test_text_through_async_vector_env_is_intact_or_refused():
         return prompts, results
 
     makers = [load("shop").make] * 2
-    assert play(gym.vector.AsyncVectorEnv(makers, shared_memory=False)) == play(
-        gym.vector.SyncVectorEnv(makers)
-    )
+    assert play(gym.vector.AsyncVectorEnv(makers, shared_memory=False)) == play(gym.vector.SyncVectorEnv(makers))
     with pytest.raises(ValueError, match="shared_memory"):
         gym.vector.AsyncVectorEnv(makers)

@@ -43,9 +43,7 @@ def test_the_curriculum_passes_rewards_through():
 
 
 def test_a_return_that_is_not_finite_is_an_error_and_reaches_no_task():
-    envs = eg.make_vec(
-        load("dice"), wrappers=[lambda env: gym.wrappers.TransformReward(env, lambda _: np.inf)]
-    )
+    envs = eg.make_vec(load("dice"), wrappers=[lambda env: gym.wrappers.TransformReward(env, lambda _: np.inf)])
     envs.reset()
     with pytest.raises(eg.UsageError, match="inf, which is not finite"):
         for _ in range(4):

@@ -124,14 +124,10 @@ def test_auto_groups_grow_as_their_rule_says(mode):
 def test_evaluation_plays_each_task_once_and_reports_nothing(mode, size, group_size):
     scheduler = eg.Scheduler(load("shop"))
     tasks = [*HELD_OUT, LONG]
-    envs = eg.make_vec(
-        load("shop"), size, group_size=group_size, tasks=tasks, scheduler=scheduler, autoreset_mode=mode
-    )
+    envs = eg.make_vec(load("shop"), size, group_size=group_size, tasks=tasks, scheduler=scheduler, autoreset_mode=mode)
     assert envs.reset()[0] in envs.observation_space  # these episodes are abandoned, so they are played again
     groups = play_out(envs)
-    assert [(group.task, group.rewards.tolist()) for group in groups] == [
-        (task, [1] * group_size) for task in tasks
-    ]
+    assert [(group.task, group.rewards.tolist()) for group in groups] == [(task, [1] * group_size) for task in tasks]
     assert not envs.step(["ignored"] * size)[2].any()
     assert (histories(scheduler), scheduler.pending) == ({}, [])
 
@@ -167,13 +163,9 @@ def test_every_ended_episode_counts_once_whatever_is_skipped_or_reset(mode, grou
             envs.reset(options={"reset_mask": np.array(mask)})
         for _ in range(2):
             chats = envs.chats
-            actions = [
-                patchy(chat) if chat and acts else None for chat, acts in zip(chats, mask, strict=True)
-            ]
+            actions = [patchy(chat) if chat and acts else None for chat, acts in zip(chats, mask, strict=True)]
             _, rewards, terminated, _, _ = envs.step(actions)
             ended.update((chats[slot].task, rewards[slot]) for slot in np.flatnonzero(terminated))
     envs.close()
-    told = [
-        (task, reward) for task, groups in histories(scheduler).items() for each in groups for reward in each
-    ]
+    told = [(task, reward) for task, groups in histories(scheduler).items() for each in groups for reward in each]
     assert (Counter(told), scheduler.pending) == (ended, [])

@@ -41,9 +41,7 @@ def test_one_slot_reports_each_reward_to_its_own_task(mode):
 def test_results_equal_those_of_gymnasiums_sync_env_over_curricula(mode):
     registry = load("shop")
     shared, own = (eg.Scheduler(registry, "uniform", seed=3) for _ in range(2))
-    theirs = gym.vector.SyncVectorEnv(
-        [lambda: eg.Curriculum(registry.make(), shared)] * 5, autoreset_mode=mode
-    )
+    theirs = gym.vector.SyncVectorEnv([lambda: eg.Curriculum(registry.make(), shared)] * 5, autoreset_mode=mode)
     ours = eg.make_vec(registry, 5, scheduler=own, autoreset_mode=mode)
 
     def assert_same(mine, other):

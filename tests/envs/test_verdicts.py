@@ -58,9 +58,7 @@ def judged(tmp_path):
     (tmp_path / "env.yaml").write_text(ESSAY)
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        yield eg.Registry.load(
-            tmp_path, judge=eg.Judge(f"http://127.0.0.1:{server.server_port}", "judge", retries=0)
-        )
+        yield eg.Registry.load(tmp_path, judge=eg.Judge(f"http://127.0.0.1:{server.server_port}", "judge", retries=0))
         server.shutdown()
 
 

@@ -100,6 +100,4 @@ class WorkerSlots:
         worker.result()
         worker.submit("reset", {slot: self._starts[slot] for slot in share if slot in self._starts})
         worker.result()
-        warnings.warn(
-            f"{death} It was replaced, and its episodes are cancelled.", RuntimeWarning, stacklevel=2
-        )
+        warnings.warn(f"{death} It was replaced, and its episodes are cancelled.", RuntimeWarning, stacklevel=2)

@@ -1,0 +1,215 @@
+"""Episodes through each Gymnasium interface, beside a baseline from the same run.
+
+    python benchmarks/episodes.py [PATH...] [--steps 60] [--repeats 3]
+
+Every episode replays its task's solution, and choosing the actions is not timed. Each figure is the best of
+the repeats, in CPU time, except that workers are timed by the clock.
+"""
+
+import argparse
+import json
+import time
+import warnings
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from gymnasium.vector import AutoresetMode, SyncVectorEnv
+
+import envsched_gym as eg
+from envsched_gym.envs.numeric import survey
+from envsched_gym.scheduling import HealthWarning
+
+SLOTS = 512
+LEDGER = Path(__file__).parent / "ledger"
+
+
+class Row(NamedTuple):
+    name: str
+    measured: float
+    baseline: float | None
+    unit: str
+    baseline_name: str = ""
+
+
+class Run(NamedTuple):
+    seconds: float
+    episodes: int
+    rounds: list
+    """For each vector step, every slot's task and action."""
+
+    @property
+    def rate(self):
+        return self.episodes / self.seconds
+
+
+def as_calls(registry, tool=None):
+    return {
+        task.id: [*(call | {"name": tool or call["name"]} for call in task.solution), task.answer]
+        for task in registry.tasks
+    }
+
+
+def as_text(registry):
+    def text(call):
+        return f"I will call {call['name']} next.\n<tool_call>\n{json.dumps(call)}\n</tool_call>"
+
+    return {task.id: [*map(text, task.solution), task.answer] for task in registry.tasks}
+
+
+def ours(registry, slots=SLOTS, group_size=8, **settings):
+    return eg.make_vec(registry, slots, group_size=group_size, autoreset_mode=AutoresetMode.SAME_STEP, **settings)
+
+
+def gymnasiums(make_env):
+    return SyncVectorEnv([make_env] * SLOTS, autoreset_mode=AutoresetMode.SAME_STEP)
+
+
+def play(make_envs, scripts, steps, clock=time.process_time):
+    envs = make_envs()
+    tasks = list(envs.reset(seed=0)[1]["task"])
+    places, rounds, seconds, episodes = [0] * envs.num_envs, [], 0.0, 0
+    for _ in range(steps):
+        actions = [scripts[task][place] for task, place in zip(tasks, places, strict=True)]
+        rounds.append((tuple(tasks), actions))
+        start = clock()
+        _, rewards, terminated, truncated, infos = envs.step(actions)
+        seconds += clock() - start
+        assert not truncated.any() and rewards[terminated].all(), "a reference episode failed"
+        places = [place + 1 for place in places]
+        for slot in np.flatnonzero(terminated):
+            tasks[slot], places[slot], episodes = infos["task"][slot], 0, episodes + 1
+    envs.close()
+    return Run(seconds, episodes, rounds)
+
+
+def runtime_alone(registry, rounds):
+    """The seconds that the same steps take with no env, no vector env and no scheduler."""
+    starts = {task.id: partial(registry.environments[task.env].start, task) for task in registry.tasks}
+    episodes = [None] * len(rounds[0][0])
+    start = time.process_time()
+    for tasks, actions in rounds:
+        for slot, action in enumerate(actions):
+            episode = episodes[slot] or starts[tasks[slot]]()
+            episodes[slot] = None if episode.step(action).verdict else episode
+    return time.process_time() - start
+
+
+def best(repeats, **measures):
+    """Takes turns, so that a slow spell of the machine hits all alike."""
+    turns = [{name: measure() for name, measure in measures.items()} for _ in range(repeats)]
+    return {name: min(turn[name] for turn in turns) for name in measures}
+
+
+def reference_rows(registry, steps, repeats):
+    def curricula():
+        scheduler = eg.Scheduler(registry)
+        return gymnasiums(lambda: eg.Curriculum(registry.make(), scheduler, group_size=8))
+
+    makers = {
+        "eight": partial(ours, registry),
+        "one": partial(ours, registry, group_size=1),
+        "plain": partial(gymnasiums, registry.make),
+        "curricula": curricula,
+    }
+    scripts = as_calls(registry)
+    runs = best(repeats, **{name: partial(play, make, scripts, steps) for name, make in makers.items()})
+    alone = best(repeats, **{name: partial(runtime_alone, registry, run.rounds) for name, run in runs.items()})
+    overhead = {name: (run.seconds - alone[name]) / (steps * SLOTS) * 1e6 for name, run in runs.items()}
+    plain, both = "SyncVectorEnv, no curriculum", "SyncVectorEnv of Curriculum"
+    eight = runs["eight"]
+    return [
+        Row("Reference episodes, groups of 8", eight.rate, runs["plain"].rate, "episodes/s", plain),
+        Row("Reference episodes, groups of 1", runs["one"].rate, runs["plain"].rate, "episodes/s", plain),
+        Row("The runtime alone", eight.episodes / alone["eight"], None, "episodes/s"),
+        Row("Vector overhead, groups of 8", overhead["eight"], overhead["plain"], "µs/step", plain),
+        Row("Vector overhead, groups of 8", overhead["eight"], overhead["curricula"], "µs/step", both),
+    ]
+
+
+def curriculum_rows(registry, steps, repeats):
+    """An instant episode under the wrapper, less the same without it. Planning is included."""
+    count = 100 * steps
+
+    def episodes(make_env):
+        env = make_env()
+        env.reset(seed=0)
+        start = time.process_time()
+        for _ in range(count):
+            env.step(eg.Truncate())
+            env.reset()
+        return (time.process_time() - start) / count * 1e3
+
+    def wrapped():
+        return eg.Curriculum(registry.make(), eg.Scheduler(registry))
+
+    times = best(repeats, wrapped=partial(episodes, wrapped), plain=partial(episodes, registry.make))
+    return [Row("Curriculum, per episode", times["wrapped"] - times["plain"], None, "ms")]
+
+
+def action_rows(registry, steps, repeats):
+    ledger = eg.Registry.load(LEDGER)
+    runs = best(
+        repeats,
+        calls=partial(play, partial(ours, registry), as_calls(registry), steps),
+        text=partial(play, partial(ours, registry), as_text(registry), steps),
+        sql=partial(play, partial(ours, ledger), as_calls(ledger), steps),
+        handler=partial(play, partial(ours, ledger), as_calls(ledger, "handler"), steps),
+    )
+    return [
+        Row("Raw-text actions", runs["text"].rate, runs["calls"].rate, "episodes/s", "dict actions"),
+        Row("Python handlers", runs["handler"].rate, runs["sql"].rate, "episodes/s", "SQL tools"),
+    ]
+
+
+def numeric_rows(registry, steps, repeats):
+    found = survey(registry.environments)
+
+    def make(**settings):
+        scheduler = eg.Scheduler(registry)
+        for task in found.left_out.keys() & scheduler.ids:
+            scheduler.block(task)
+        return ours(registry, scheduler=scheduler, **settings)
+
+    choices = {task: demonstration.choices for task, demonstration in found.demonstrations.items()}
+    runs = best(
+        repeats,
+        calls=partial(play, make, as_calls(registry), steps),
+        numeric=partial(play, partial(make, wrappers=[eg.NumericView]), choices, 2 * steps),
+    )
+    return [Row("Numeric view", runs["numeric"].rate, runs["calls"].rate, "episodes/s", "dict actions")]
+
+
+def worker_rows(registry, steps, repeats):
+    ledger, rows = eg.Registry.load(LEDGER), []
+    for tool in ("waiting", "computing"):
+        timed = partial(play, scripts=as_calls(ledger, tool), steps=16, clock=time.perf_counter)
+        runs = best(
+            repeats,
+            one=partial(timed, partial(ours, ledger, 64, workers=1)),
+            two=partial(timed, partial(ours, ledger, 64, workers=2)),
+        )
+        rows.append(Row(f"Two workers, tools {tool} 1 ms", runs["two"].rate, runs["one"].rate, "episodes/s", "one"))
+    return rows
+
+
+def rows(registry, steps=60, repeats=3):
+    with warnings.catch_warnings(action="ignore", category=HealthWarning):
+        parts = reference_rows, curriculum_rows, action_rows, numeric_rows, worker_rows
+        return [row for part in parts for row in part(registry, steps, repeats)]
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("paths", nargs="*", help="environments; by default the bundled suite")
+    parser.add_argument("--steps", type=int, default=60)
+    parser.add_argument("--repeats", type=int, default=3)
+    options = parser.parse_args()
+    for row in rows(eg.Registry.load(*options.paths), options.steps, options.repeats):
+        against = f"{row.measured / row.baseline:.2f}× {row.baseline_name} ({row.baseline:.5g})" if row.baseline else ""
+        print(f"{row.name:<36}{row.measured:>9.5g} {row.unit:<12}{against}")
+
+
+if __name__ == "__main__":
+    main()
