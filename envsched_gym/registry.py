@@ -94,7 +94,7 @@ class Registry:
 
     def graph(self) -> "networkx.MultiDiGraph[str]":
         """Every task, with edges to its nearest neighbours. They carry `relation` and `weight`."""
-        return self._graph_of(self.tasks).to_networkx()
+        return self.graph_of(self.tasks).to_networkx()
 
     def task_graph(self) -> TaskGraph:
         """The training tasks, as a scheduler takes them."""
@@ -104,8 +104,9 @@ class Registry:
     def _train_graph(self) -> TaskGraph:
         if not (tasks := [task for task in self.tasks if task.split == "train"]):
             raise UsageError(f"All {len(self.tasks)} tasks are held out, so none can be scheduled. Hold out fewer.")
-        return self._graph_of(tasks)
+        return self.graph_of(tasks)
 
-    def _graph_of(self, tasks: list[Task]) -> TaskGraph:
+    def graph_of(self, tasks: Iterable[Task]) -> TaskGraph:
+        """A pool of just these tasks, for a scheduler."""
         by_env = groupby(tasks, key=lambda task: task.env)
         return TaskGraph.from_profiles([each for env, own in by_env for each in self.environments[env].profiles(own)])
