@@ -5,6 +5,7 @@ import random
 import signal
 import time
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -15,6 +16,7 @@ from tests.scheduling.helpers import histories, make_graph, play, quietly
 
 pytestmark = quietly
 GRAPH = make_graph()
+VERSION_1 = [Path(__file__).parent / f"fixtures/checkpoint_v1_{name}.zip" for name in ("uniform", "basic", "envsched")]
 
 
 @pytest.fixture
@@ -31,6 +33,19 @@ def rewrite(path, name, change):
     with zipfile.ZipFile(path, "w") as archive:
         for each, data in members.items():
             archive.writestr(each, change(data) if each == name else data)
+
+
+@pytest.mark.parametrize("strategy", [None, "envsched+"], ids=["as saved", "taken over"])
+@pytest.mark.parametrize("saved", VERSION_1, ids=lambda path: path.stem)
+def test_files_of_format_version_1_still_load(saved, strategy):
+    """Never write these files again: they stand for the checkpoints that users have on disk."""
+    scheduler = eg.Scheduler.load(saved, make_graph("ab", 3), strategy=strategy)
+    known = {task: groups for task, groups in histories(scheduler).items() if groups}
+    assert known == {"a/0": [[0, 1], [1, 1]], "a/1": [[1, 1]], "b/0": [[0.25, 0.5]]}
+    assert (scheduler.step, scheduler.batch_size, scheduler.explain("a/0").groups) == (2, 4, 2)
+    picks = play(scheduler, 20)
+    assert [pick.id for pick in picks] == list(range(1, 21))
+    assert "b/2" not in {pick.task for pick in picks}
 
 
 def test_any_damage_is_either_harmless_or_a_clear_error(path):
