@@ -13,6 +13,7 @@ from envsched_gym.spec.source import brief
 
 _TAGS = re.compile(r"</?think>|</?tool_call>")
 _CALL_BODY = re.compile(r'((?:[^"<]++|"(?:[^"\\]++|\\.)*+"|<(?!/?tool_call>))*+)</tool_call>', re.DOTALL)
+_MOST_TAGS = 3 * limits.CALLS_PER_STEP  # leaves room for thinking between the calls
 _FORM = 'Write a call as <tool_call>{"name": ..., "arguments": {...}}</tool_call>.'
 
 
@@ -68,11 +69,14 @@ def _malformed(problem: str, call_id: str | None = None, name: str = "malformed_
     return Request(name, {}, id=call_id, problem=problem)
 
 
+_TOO_MANY = _malformed(f"A step may have at most {limits.CALLS_PER_STEP} calls. None was run.")
+
+
 def _read_calls(calls: Any) -> list[Request]:
     if not isinstance(calls, list | tuple) or not calls:
         return [_malformed("Expected a list of one or more calls.")]
     if len(calls) > limits.CALLS_PER_STEP:
-        return [_malformed(f"A step may have at most {limits.CALLS_PER_STEP} calls. None was run.")]
+        return [_TOO_MANY]
     return [_read_call(_plain(call)) for call in calls]
 
 
@@ -116,7 +120,9 @@ def _read_text(text: str) -> Turn:
         return Turn([_malformed(f"An action may have at most {limits.ACTION_CHARACTERS:,} characters.")], "")
     requests: list[Request] = []
     thought, spoken, position = "", "", 0
-    while len(requests) <= limits.CALLS_PER_STEP and (tag := _TAGS.search(text, position)):
+    for _ in range(_MOST_TAGS):
+        if (tag := _TAGS.search(text, position)) is None:
+            break
         spoken += text[position : tag.start()]
         position = tag.end()
         if tag[0] == "</think>":  # the chat template opened it, so everything so far was thinking
@@ -132,8 +138,8 @@ def _read_text(text: str) -> Turn:
             requests.append(request)
         else:
             requests.append(_malformed(f"</tool_call> closes nothing. {_FORM}"))
-    if len(requests) > limits.CALLS_PER_STEP:
-        return Turn(_read_calls(requests), "")
+    if tag or len(requests) > limits.CALLS_PER_STEP:
+        return Turn([_TOO_MANY], "")
     spoken += text[position:]
     return Turn(requests, (thought + spoken).strip() if requests else text, spoken)
 

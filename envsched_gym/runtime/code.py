@@ -2,8 +2,10 @@
 
 import hashlib
 import importlib
+import inspect
 import sys
 import traceback
+from collections.abc import Iterable
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -32,6 +34,13 @@ class Function:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Function, (self.reference, self.where)
+
+    def require_signature(self, *positional: str, keywords: Iterable[str] = ()) -> None:
+        try:
+            inspect.signature(self.call).bind(*positional, **dict.fromkeys(keywords))
+        except TypeError as error:
+            wanted = ", ".join([*positional, *keywords])
+            raise self.where.error(f"{self.reference} must take ({wanted}): {error}.") from None
 
     def blame(self, error: Exception) -> SpecError:
         """An exception from the function as its author's mistake, at the deepest line of its own file."""

@@ -7,6 +7,7 @@ from typing import Any
 
 import gymnasium
 
+from envsched_gym.errors import Fault
 from envsched_gym.graph import TaskProfile
 from envsched_gym.runtime.code import Function
 from envsched_gym.runtime.database import Database
@@ -55,6 +56,12 @@ class ExternalEnvironment(Environment):
                 f"Cannot make {recipe.entry_point!r} for {task.id}: {type(error).__name__}: {error}"
             ) from error
         return gymnasium.wrappers.TimeLimit(env, self._max_steps) if self._max_steps else env
+
+    def warnings(self) -> Iterator[Fault]:
+        """Loading makes no env, so this makes one for each template. A failure is raised."""
+        for task in {task.template: task for task in self.tasks}.values():
+            self.make(task).close()
+        return iter(())
 
     def profiles(self, tasks: Iterable[Task]) -> Iterator[TaskProfile]:
         return map(self._profile, tasks)

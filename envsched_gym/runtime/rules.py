@@ -25,6 +25,8 @@ def compile_rules(
     verifier, verifier_at = inherited("verifier")
     function = Function(verifier, verifier_at) if verifier and ":" in verifier else None
     verifier = "python" if function else verifier or "state_diff"
+    if function:
+        function.require_signature("state", "reply", "task")
     rubric = inherited("rubric")[0] or ""
     faults = Faults()
     if function is None and verifier not in VERIFIERS:

@@ -53,6 +53,8 @@ class Tool:
         self._constants = constants
         self._scope = {key: encode(value) for key, value in constants.items()} | dict.fromkeys(properties)
         self.handler = Function(spec.handler, where / "handler") if spec.handler else None
+        if self.handler:
+            self.handler.require_signature("state", keywords=properties)
         self.steps = compile_steps(spec.steps, database.compiler, set(self._scope), where / "steps")
         self._writes = self.handler is not None or any(step.statement.writes for step in self.steps)
         self._reaches = None if self.handler else _tables_reached(self.steps, database.tables, self._writes)

@@ -114,9 +114,10 @@ def test_truncate_and_max_steps_are_scored_failures(registry):
         (call("get", order_id="x" * 2_000_000), "at most 1,048,576 characters"),
         ([PACK] * 65, "at most 64 calls"),
         ("<tool_call>" * 50_000, "at most 64 calls"),
+        ('<tool_call>"</think>' * 50_000, "at most 64 calls"),
         ({"name": "set", "arguments": '{"meta":' * 900 + "1" + "}" * 900}, "at most 64 levels"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_actions_past_a_limit_are_error_observations(registry, action, words):
     assert words in play(registry, action).json["error"]

@@ -59,6 +59,12 @@ def test_check_warns(check, text, words):
     assert words in message
 
 
+def test_check_makes_an_entry_point(check):
+    status, [message] = check("name: a\nentry_point: CartPole-v1\ntasks: {t: {kwargs: {gravty: 1}}}")
+    assert status == 1
+    assert "gravty" in message
+
+
 def test_free_and_derived_values_need_not_be_seen(check):
     solution = "solution: [{set: {order_id: W-101, note: Anything at all, total: 66}}]"
     assert check(shop(solution, "derived: [total]")) == (0, [])

@@ -143,6 +143,11 @@ def test_a_handler_works_on_plain_rows_and_queries(handled):
     assert play(handled, call("extra", mode=""), GET).json["tags"] == ["2025-03-03"]
 
 
+def test_a_handler_with_other_parameters_is_refused(refusal):
+    tool = with_tool("params: {mood: string}", "handler: tools:extra")
+    assert "tools:extra must take (state, mood)" in refusal(tool, {"tools.py": HANDLERS})
+
+
 def test_a_refusing_handler_is_rolled_back(handled):
     assert play(handled, call("extra", mode="refuse")).json == {"error": "Refused."}
     assert play(handled, call("extra", mode="refuse"), GET).json["total"] == 33
