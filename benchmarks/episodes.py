@@ -1,12 +1,10 @@
 """Episodes through each Gymnasium interface, beside a baseline from the same run.
 
-    python benchmarks/episodes.py [PATH...] [--steps 60] [--repeats 3]
-
 Every episode replays its task's solution, and choosing the actions is not timed. Each figure is the best of
-the repeats, in CPU time, except that workers are timed by the clock.
+the repeats, in CPU time, except that workers are timed by the clock. The runtime remembers recent SQL calls,
+so a group of 8 that all replay one solution is its best case, and groups of 1 are its worst.
 """
 
-import argparse
 import json
 import time
 import warnings
@@ -18,19 +16,12 @@ import numpy as np
 from gymnasium.vector import AutoresetMode, SyncVectorEnv
 
 import envsched_gym as eg
+from benchmarks.measure import Row
 from envsched_gym.envs.numeric import survey
 from envsched_gym.scheduling import HealthWarning
 
 SLOTS = 512
 LEDGER = Path(__file__).parent / "ledger"
-
-
-class Row(NamedTuple):
-    name: str
-    measured: float
-    baseline: float | None
-    unit: str
-    baseline_name: str = ""
 
 
 class Run(NamedTuple):
@@ -84,15 +75,15 @@ def play(make_envs, scripts, steps, clock=time.process_time):
     return Run(seconds, episodes, rounds)
 
 
-def runtime_alone(registry, rounds):
-    """The seconds that the same steps take with no env, no vector env and no scheduler."""
-    starts = {task.id: partial(registry.environments[task.env].start, task) for task in registry.tasks}
-    episodes = [None] * len(rounds[0][0])
+def without_vector(registry, rounds):
+    """The seconds that the same resets and steps take on single envs in a plain loop."""
+    envs, running = [registry.make() for _ in range(SLOTS)], [False] * SLOTS
     start = time.process_time()
     for tasks, actions in rounds:
-        for slot, action in enumerate(actions):
-            episode = episodes[slot] or starts[tasks[slot]]()
-            episodes[slot] = None if episode.step(action).verdict else episode
+        for slot, env in enumerate(envs):
+            if not running[slot]:
+                env.reset(options={"task": tasks[slot]})
+            running[slot] = not env.step(actions[slot])[2]
     return time.process_time() - start
 
 
@@ -115,14 +106,15 @@ def reference_rows(registry, steps, repeats):
     }
     scripts = as_calls(registry)
     runs = best(repeats, **{name: partial(play, make, scripts, steps) for name, make in makers.items()})
-    alone = best(repeats, **{name: partial(runtime_alone, registry, run.rounds) for name, run in runs.items()})
+    alone = best(repeats, **{name: partial(without_vector, registry, run.rounds) for name, run in runs.items()})
     overhead = {name: (run.seconds - alone[name]) / (steps * SLOTS) * 1e6 for name, run in runs.items()}
     plain, both = "SyncVectorEnv, no curriculum", "SyncVectorEnv of Curriculum"
-    eight = runs["eight"]
+    eight, one = runs["eight"], runs["one"]
     return [
         Row("Reference episodes, groups of 8", eight.rate, runs["plain"].rate, "episodes/s", plain),
-        Row("Reference episodes, groups of 1", runs["one"].rate, runs["plain"].rate, "episodes/s", plain),
-        Row("The runtime alone", eight.episodes / alone["eight"], None, "episodes/s"),
+        Row("Reference episodes, groups of 1", one.rate, runs["plain"].rate, "episodes/s", plain),
+        Row("The same episodes with no vector env, groups of 8", eight.episodes / alone["eight"], unit="episodes/s"),
+        Row("The same episodes with no vector env, groups of 1", one.episodes / alone["one"], unit="episodes/s"),
         Row("Vector overhead, groups of 8", overhead["eight"], overhead["plain"], "µs/step", plain),
         Row("Vector overhead, groups of 8", overhead["eight"], overhead["curricula"], "µs/step", both),
     ]
@@ -181,7 +173,7 @@ def numeric_rows(registry, steps, repeats):
     return [Row("Numeric view", runs["numeric"].rate, runs["calls"].rate, "episodes/s", "dict actions")]
 
 
-def worker_rows(registry, steps, repeats):
+def worker_rows(repeats):
     ledger, rows = eg.Registry.load(LEDGER), []
     for tool in ("waiting", "computing"):
         timed = partial(play, scripts=as_calls(ledger, tool), steps=16, clock=time.perf_counter)
@@ -190,26 +182,15 @@ def worker_rows(registry, steps, repeats):
             one=partial(timed, partial(ours, ledger, 64, workers=1)),
             two=partial(timed, partial(ours, ledger, 64, workers=2)),
         )
-        rows.append(Row(f"Two workers, tools {tool} 1 ms", runs["two"].rate, runs["one"].rate, "episodes/s", "one"))
+        rows.append(
+            Row(f"Two workers, tools {tool} 1 ms", runs["two"].rate, runs["one"].rate, "episodes/s", "one worker")
+        )
     return rows
 
 
-def rows(registry, steps=60, repeats=3):
+def rows(large):
+    registry, steps, repeats = eg.Registry.load(), 200 if large else 40, 3
     with warnings.catch_warnings(action="ignore", category=HealthWarning):
-        parts = reference_rows, curriculum_rows, action_rows, numeric_rows, worker_rows
-        return [row for part in parts for row in part(registry, steps, repeats)]
-
-
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("paths", nargs="*", help="environments; by default the bundled suite")
-    parser.add_argument("--steps", type=int, default=60)
-    parser.add_argument("--repeats", type=int, default=3)
-    options = parser.parse_args()
-    for row in rows(eg.Registry.load(*options.paths), options.steps, options.repeats):
-        against = f"{row.measured / row.baseline:.2f}× {row.baseline_name} ({row.baseline:.5g})" if row.baseline else ""
-        print(f"{row.name:<36}{row.measured:>9.5g} {row.unit:<12}{against}")
-
-
-if __name__ == "__main__":
-    main()
+        for part in reference_rows, curriculum_rows, action_rows, numeric_rows:
+            yield from part(registry, steps, repeats)
+        yield from worker_rows(repeats)

@@ -79,12 +79,15 @@ class ExternalEnv(gym.Env[Any, Any]):
         self.task = levels.pool.tasks[0]
         self._levels = levels
         self._level = levels.make(self.task)
+        self._assigned: dict[str, Any] = {}
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
         super().reset(seed=seed)
         task = self.pool.choose(options, self)
         if task is not self.task:
             level = self._levels.make(task)
+            for name, value in self._assigned.items():
+                level.set_wrapper_attr(name, value)
             self._level.close()
             self.task, self._level = task, level
         others = {key: value for key, value in (options or {}).items() if key != "task"}
@@ -101,6 +104,12 @@ class ExternalEnv(gym.Env[Any, Any]):
 
     def close(self) -> None:
         self._level.close()
+
+    def set_wrapper_attr(self, name: str, value: Any, *, force: bool = True) -> bool:
+        """Set it on this task's env, and on every later one."""
+        if done := self._level.set_wrapper_attr(name, value, force=force):
+            self._assigned[name] = value
+        return done
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):

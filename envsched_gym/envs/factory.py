@@ -58,8 +58,9 @@ def make_env(
 ) -> gym.Env[Any, Any]:
     """An env that plays the named environment, or with no name any playable task of the registry."""
     entry_point = EntryPoint(registry, name)
-    env = entry_point(wrappers, render_mode)
-    env.unwrapped.spec = EnvSpec(gym_id(name or "registry"), entry_point, kwargs={"wrappers": wrappers})
+    options: dict[str, Any] = {"wrappers": wrappers, "render_mode": render_mode}
+    env = entry_point(**options)
+    env.unwrapped.spec = EnvSpec(gym_id(name or "registry"), entry_point, kwargs=options)
     return env
 
 

@@ -1,7 +1,6 @@
 """Gymnasium ids for a registry's environments."""
 
 from functools import partial
-from pathlib import Path
 
 import gymnasium as gym
 from gymnasium.envs.registration import EnvSpec
@@ -36,9 +35,5 @@ def register(registry: RegistryLike, namespace: str = NAMESPACE) -> list[str]:
 
 def _same_file(spec: EnvSpec, environment: Environment) -> bool:
     if isinstance(spec.entry_point, EntryPoint):
-        return _file(spec.entry_point.registry.environments[environment.name]) == _file(environment)
-    return spec.namespace == NAMESPACE and _file(environment).is_relative_to(ENVIRONMENTS)
-
-
-def _file(environment: Environment) -> Path:
-    return Path(environment.where.file).resolve()
+        return spec.entry_point.registry.environments[environment.name].path == environment.path
+    return spec.namespace == NAMESPACE and environment.path.is_relative_to(ENVIRONMENTS)

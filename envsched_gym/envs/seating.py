@@ -2,7 +2,7 @@
 
 import warnings
 from collections import deque
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from envsched_gym.envs.transcript import Transcript
@@ -60,7 +60,7 @@ class Seating:
             info["group"] = rollout.pick.id
         if ended:
             if rollout:
-                self._keep(self._settle(rollout, transcript, info))
+                self._keep(self.dispatcher.finish(rollout, transcript.end(info), transcript))
             self.transcripts[slot] = self._rollouts[slot] = None
 
     def cancel(self, slots: Iterable[int]) -> None:
@@ -93,13 +93,6 @@ class Seating:
             for seat, rollout in enumerate(self.dispatcher.issue(block), start=slot - slot % block):
                 self._dealt[seat].append(rollout)
         return self._dealt[slot].popleft() if self._dealt[slot] else None
-
-    def _settle(
-        self, rollout: Rollout, transcript: Transcript, info: Mapping[str, Any]
-    ) -> RolloutGroup[Transcript] | None:
-        if info.get("cancelled") is True:
-            return self.dispatcher.cancel(rollout)
-        return self.dispatcher.finish(rollout, transcript.end(info), transcript)
 
     def _keep(self, group: RolloutGroup[Transcript] | None) -> None:
         if group:

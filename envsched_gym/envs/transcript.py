@@ -10,7 +10,7 @@ from envsched_gym.scheduling import Outcome
 
 @dataclass(slots=True)
 class Transcript:
-    """An episode so far. `messages` and `tools` are ready for a chat template or an OpenAI request."""
+    """An episode so far. `messages` and `tools` are ready for a chat template, or empty if it is no chat."""
 
     task: str
     slot: int
@@ -30,14 +30,19 @@ class Transcript:
                 f"Asked for task {task!r}, but the env began {played!r}. "
                 "Every wrapper must pass reset's `options` on to the env inside it."
             )
-        return cls(task, slot, list(info.get("messages", ())), info.get("tools", []))
+        if "messages" in info and "tools" in info:
+            return cls(task, slot, list(info["messages"]), info["tools"])
+        return cls(task, slot)
 
     def add(self, reward: float, info: Mapping[str, Any]) -> None:
         self.reward += reward
         self.steps += 1
-        self.messages += info.get("messages", ())
+        if self.messages:
+            self.messages += info.get("messages", ())
 
     def end(self, info: Mapping[str, Any]) -> Outcome | None:
         """What the scheduler should learn, given the last step's info. None if the episode is unscored."""
-        self.verdict = info.get("verdict", "")
+        if "verdict" not in info:  # not our kind of info, so "scored" or "guessed" could mean anything
+            return Outcome(self.reward)
+        self.verdict = info["verdict"]
         return Outcome(self.reward, guessed=info.get("guessed")) if info.get("scored", True) else None

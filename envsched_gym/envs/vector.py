@@ -170,17 +170,23 @@ class CurriculumVectorEnv(VectorEnv[Any, Any, NDArray[Any]]):
         return self.autoreset_mode is AutoresetMode.DISABLED and not self._seating.exhausted
 
     def _play(self, moves: Mapping[int, Any]) -> dict[int, Transition]:
-        steps = {slot: step or self._lost(slot) for slot, step in self.slots.step(moves).items()}
-        for slot, (observation, reward, terminated, truncated, info) in steps.items():
-            self._observations[slot] = observation
+        steps = {}
+        for slot, step in self.slots.step(moves).items():
+            if step is None:
+                steps[slot] = self._lose(slot)
+                continue
+            self._observations[slot], reward, terminated, truncated, info = steps[slot] = step
             self._seating.advance(slot, reward, terminated or truncated, info)
         return steps
 
-    def _lost(self, slot: int) -> Transition:
+    def _lose(self, slot: int) -> Transition:
+        """End an episode whose worker died, as truncated and unscored."""
         transcript = self._seating.transcripts[slot]
-        info = {"task": transcript and transcript.task, "errors": 0, "messages": []}
-        end = {"verdict": "Cancelled: its worker died.", "scored": False, "cancelled": True}
-        return self._observations[slot], 0.0, False, True, info | end
+        info: dict[str, Any] = {"task": transcript and transcript.task, "errors": 0, "messages": []}
+        self._seating.advance(slot, 0.0, False, info)
+        self._seating.cancel([slot])
+        info |= {"verdict": "Cancelled: its worker died.", "scored": False}
+        return self._observations[slot], 0.0, False, True, info
 
     def _restart_at_once(self, infos: Infos) -> None:
         """An evaluation's last episodes have no successor, but their info still moves to `final_info`."""

@@ -26,7 +26,7 @@ class PickSource(Protocol):
     def reward_range(self, task: str) -> tuple[float, float]: ...
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class _OpenGroup(Generic[Data]):
     pick: Pick
     size: int = 0
@@ -51,9 +51,9 @@ class Dispatcher(Generic[Data]):
         self.source = source
         self.group_size = group_size
         self._manual = report == "manual"
-        self._waiting: deque[Rollout] = deque()
-        self._running: dict[Rollout, None] = {}  # an ordered set, so that cancelling is repeatable
-        self._open: dict[int, _OpenGroup[Data]] = {}
+        self._waiting: deque[tuple[Rollout, _OpenGroup[Data]]] = deque()
+        self._running: dict[Rollout, _OpenGroup[Data]] = {}
+        self._open: dict[_OpenGroup[Data], None] = {}  # an ordered set, so that cancelling is repeatable
 
     @property
     def running(self) -> int:
@@ -70,11 +70,12 @@ class Dispatcher(Generic[Data]):
         if (missing := n - len(self._waiting)) > 0:
             size = more_rollouts([]) if self.group_size == "auto" else self.group_size
             for pick in self.source.sample(math.ceil(missing / size)):
-                self._open[pick.id] = _OpenGroup(pick)
-                self._grow(self._open[pick.id], size)
-        rollouts = [self._waiting.popleft() for _ in range(min(n, len(self._waiting)))]
-        self._running.update(dict.fromkeys(rollouts))
-        return rollouts
+                group: _OpenGroup[Data] = _OpenGroup(pick)
+                self._open[group] = None
+                self._grow(group, size)
+        issued = dict(self._waiting.popleft() for _ in range(min(n, len(self._waiting))))
+        self._running |= issued
+        return list(issued)
 
     def finish(self, rollout: Rollout, outcome: Outcome | None, episode: Data) -> RolloutGroup[Data] | None:
         """Take a rollout's raw outcome (None if unscored), and return its group if this closed it.
@@ -102,7 +103,7 @@ class Dispatcher(Generic[Data]):
         """Give up every rollout that is not back, issued or not. Return the groups that had any result."""
         self._waiting.clear()
         self._running.clear()
-        closed = [self._close(group) for group in reversed(list(self._open.values()))]
+        closed = [self._close(group) for group in reversed(list(self._open))]  # keeps a playlist in order
         return [group for group in reversed(closed) if group]
 
     def report(self, group: RolloutGroup[Data], rewards: Iterable[float] | None = None) -> None:
@@ -113,12 +114,11 @@ class Dispatcher(Generic[Data]):
 
     def _grow(self, group: _OpenGroup[Data], count: int) -> None:
         indexes = range(group.size, group.size + count)
-        self._waiting.extend(Rollout(group.pick, index) for index in indexes)
+        self._waiting.extend((Rollout(group.pick, index), group) for index in indexes)
         group.size += len(indexes)
 
     def _take_back(self, rollout: Rollout) -> _OpenGroup[Data]:
-        del self._running[rollout]
-        group = self._open[rollout.pick.id]
+        group = self._running.pop(rollout)
         group.back += 1
         return group
 
@@ -130,7 +130,7 @@ class Dispatcher(Generic[Data]):
         ]
 
     def _close(self, group: _OpenGroup[Data]) -> RolloutGroup[Data] | None:
-        del self._open[group.pick.id]
+        del self._open[group]
         if not group.results:
             self.source.cancel(group.pick)
             return None

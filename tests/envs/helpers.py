@@ -35,6 +35,10 @@ def in_order(registry, *tasks):
     return eg.Scheduler(registry, InOrder(), batch_size=1)
 
 
+def shop(size, *tasks, **settings):
+    return eg.make_vec(load("shop"), size, scheduler=in_order(load("shop"), *tasks), **settings)
+
+
 def histories(scheduler):
     return {task: scheduler.history(task) for task in scheduler.ids if scheduler.history(task)}
 

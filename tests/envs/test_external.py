@@ -101,3 +101,19 @@ def test_declared_and_external_environments_do_not_mix():
         2,
         2,
     )
+
+
+def test_an_attribute_that_is_set_holds_for_later_tasks():
+    envs = eg.make_vec(load("dice"), tasks=TASKS)
+    envs.set_attr("pay", 1)
+    assert [group.rewards[0] for group in play_out(envs, lambda chat: 1)] == [1, 2, 3, 4]
+
+
+def test_an_envs_own_info_keys_are_not_taken_for_a_verdict():
+    class Football(gym.Wrapper):
+        def step(self, action):
+            return *self.env.step(action)[:4], {"scored": False, "guessed": "left", "messages": 3}
+
+    envs = eg.make_vec(load("dice"), scheduler=in_order(load("dice"), TASKS[0]), wrappers=[Football])
+    envs.reset(), envs.step([1])
+    assert histories(envs.scheduler) == {TASKS[0]: [[0.75]]}

@@ -19,18 +19,14 @@ from tests.envs.helpers import (
     every_mode,
     expert,
     histories,
-    in_order,
     load,
     patchy,
     play_out,
+    shop,
     step,
 )
 
 HELD_OUT = [f"shop/held_out/{number}" for number in range(11, 16)]
-
-
-def shop(size, *tasks, **settings):
-    return eg.make_vec(load("shop"), size, scheduler=in_order(load("shop"), *tasks), **settings)
 
 
 def test_a_synchronous_batch_gives_groups_with_chats_and_advantages():
@@ -169,3 +165,13 @@ def test_every_ended_episode_counts_once_whatever_is_skipped_or_reset(mode, grou
     envs.close()
     told = [(task, reward) for task, groups in histories(scheduler).items() for each in groups for reward in each]
     assert (Counter(told), scheduler.pending) == (ended, [])
+
+
+def test_a_pick_that_a_checkpoint_issues_again_while_it_runs_counts_once():
+    envs = shop(2, A, B, autoreset_mode=SAME_STEP)
+    envs.reset()
+    envs.scheduler.load_state_dict(envs.scheduler.state_dict())
+    envs.step(["No.", None])
+    assert [chat.task for chat in envs.chats] == [B, B]
+    envs.step(["No.", "No."])
+    assert histories(envs.scheduler) == {A: [[0.0]], B: [[0.0]]}

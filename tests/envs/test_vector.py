@@ -18,14 +18,10 @@ from tests.envs.helpers import (
     every_mode,
     expert,
     histories,
-    in_order,
     load,
+    shop,
     step,
 )
-
-
-def shop(size, *tasks, **settings):
-    return eg.make_vec(load("shop"), size, scheduler=in_order(load("shop"), *tasks), **settings)
 
 
 @every_mode

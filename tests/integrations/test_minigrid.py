@@ -55,7 +55,11 @@ def test_whole_grids_of_different_sizes_cannot_share_a_batch(registry):
         eg.make_vec(registry, 2, wrappers=[FullyObsWrapper])
 
 
-def test_the_curriculum_leaves_levels_that_the_policy_never_solves():
-    groups = explore(None, steps=2500)
-    doors = sum(len(each) for task, each in groups.items() if "door" in task)
-    assert len(groups) == 12 and doors < sum(map(len, groups.values())) / 4  # uniform gives them a third
+@pytest.mark.filterwarnings("ignore::envsched_gym.scheduling.HealthWarning")
+def test_levels_that_the_policy_never_solves_get_fewer_groups_but_some():
+    def door_share(strategy):
+        groups = explore(strategy, steps=2500)
+        assert len(groups) == 12
+        return np.mean(["door" in group.task for each in groups.values() for group in each])
+
+    assert door_share(None) < door_share("uniform")

@@ -1,9 +1,11 @@
 """A worker in a local process."""
 
+import gc
 import multiprocessing
 import pickle
 import signal
 import traceback
+import weakref
 from contextlib import suppress
 from multiprocessing.connection import Connection, wait
 from typing import Any
@@ -21,6 +23,7 @@ class ProcessWorker:
         self._process = multiprocessing.Process(target=_serve, args=(theirs,), daemon=True)
         self._process.start()
         theirs.close()
+        weakref.finalize(self, self._process.kill).atexit = False  # for an env that is dropped unclosed
         self._unanswered = False
 
     @property
@@ -54,6 +57,7 @@ class ProcessWorker:
 
 def _serve(pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the driver's to handle
+    gc.freeze()  # or each full collection would walk, and so copy, all that a fork inherited
     driver, host = multiprocessing.parent_process(), Host()
     assert driver is not None
     with suppress(EOFError, OSError):
