@@ -19,7 +19,6 @@ if TYPE_CHECKING:
 
 Key = TypeVar("Key", bound=Hashable)
 
-LARGE_POOL = 20_000
 _LITERALS = re.compile(
     r"(?P<_uuid>\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b)|(?P<_date>\b\d{4}-\d\d-\d\d\b)"
     r"|(?P<_number>\b\d+(?:[.,]\d+)*\b)|(?P<_code>\b[a-z]*\d[a-z\d]*\b)"
@@ -69,12 +68,11 @@ WITHIN_VIEWS = (
 CROSS_VIEWS = (View("topology", 1.0),)
 
 
-def embed(profiles: Sequence[TaskProfile], views: Sequence[View]) -> Reals:
+def embed(profiles: Sequence[TaskProfile], views: Sequence[View], width: int) -> Reals:
     """Vectors whose dot product estimates the weighted mean of the views' cosines.
 
-    A task's empty views take no weight. The estimate is exact while the terms fit the vectors' width.
+    A task's empty views take no weight. The estimate is exact while the terms fit in `width`.
     """
-    width = 512 if len(profiles) <= LARGE_POOL else 256
     vectors = np.zeros((len(profiles), width), np.float32)
     shared, total = np.zeros((2, len(profiles), 1))
     used = 0

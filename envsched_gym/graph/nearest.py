@@ -1,8 +1,12 @@
 """Every task's k most similar tasks, among candidates that arrive a few at a time."""
 
+from collections.abc import MutableMapping
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
+from envsched_gym.graph.pairings import pairings
 from envsched_gym.graph.space import Space
 from envsched_gym.graph.vectors import Ints, Reals, blocks
 
@@ -14,7 +18,7 @@ _LOW_BITS = 40
 
 
 class Nearest:
-    """The result depends on which candidates were offered, never on their order or batching.
+    """Exact, whatever the order or batching of candidates, while no more than `EXACT_LIMIT` come at once.
 
     A neighbour is one integer: its similarity, then its tie order, then its number. So keeping the best is a
     plain sort, and 0 is an empty place. Most candidates fall short of a task's k-th best, and cost only a
@@ -38,21 +42,10 @@ class Nearest:
         """Offer every task the candidates in this mask that are new since the last call."""
         new = np.flatnonzero(is_candidate & ~self._offered)
         self._offered[new] = True
-        new = new[np.argsort(self._envs[new], kind="stable")]
-        for start in range(0, len(new), CANDIDATES_AT_ONCE):
-            candidates = new[start : start + CANDIDATES_AT_ONCE]
-            self.offer(self._askers(candidates), candidates)
-
-    def offer(self, tasks: Ints, candidates: Ints) -> None:
-        """Let each of `tasks`, which ascend, consider each candidate. No pair may be offered twice."""
-        for start in range(0, len(candidates) if self.k else 0, CANDIDATES_AT_ONCE):
-            columns = candidates[start : start + CANDIDATES_AT_ONCE]
-            transposed = np.ascontiguousarray(self.space.vectors[columns].T)
-            for block in blocks(len(tasks), len(columns)):
-                rows = tasks[block]
-                is_run = rows[-1] - rows[0] == len(rows) - 1
-                vectors = self.space.vectors[slice(rows[0], rows[-1] + 1) if is_run else rows]
-                self._consider(rows, columns, vectors @ transposed)
+        if self.k and len(new):
+            for tasks, candidates in pairings(self.space, new, self.k):
+                for start in range(0, len(candidates), CANDIDATES_AT_ONCE):
+                    self._offer(tasks, candidates[start : start + CANDIDATES_AT_ONCE])
 
     def neighbors(self, tasks: Ints | slice = slice(None)) -> tuple[Ints, Reals]:
         """Numbers and similarities, most similar first. Empty places hold -1 and 0."""
@@ -60,14 +53,21 @@ class Nearest:
         numbers = (keys & ((1 << self._number_bits) - 1)).view(np.int64) - 1
         return numbers, _similarity(keys)
 
-    def _askers(self, candidates: Ints) -> Ints:
-        """The tasks that could take any of the candidates."""
-        envs = np.unique(self._envs[candidates])
-        if self.space.among == "same":
-            return np.flatnonzero(np.isin(self._envs, envs))
-        if self.space.among == "other" and len(envs) == 1:
-            return np.flatnonzero(self._envs != envs[0])
-        return np.arange(len(self._envs))
+    def keep_in(self, store: MutableMapping[str, NDArray[Any]], name: str) -> None:
+        """Keep the state in `store` from now on, and carry on from what it holds, if that is of the same space."""
+        identity = np.array([self.space.checksum(), self.k])
+        if self.k and np.array_equal(store.get(f"{name}_identity", []), identity):
+            self._keys, self._offered = store[f"{name}_keys"], store[f"{name}_offered"]
+            self._note_change(slice(None))
+        store.update({f"{name}_identity": identity, f"{name}_keys": self._keys, f"{name}_offered": self._offered})
+
+    def _offer(self, tasks: Ints, candidates: Ints) -> None:
+        transposed = np.ascontiguousarray(self.space.vectors[candidates].T)
+        for block in blocks(len(tasks), max(len(candidates), 32)):
+            rows = tasks[block]
+            is_run = rows[-1] - rows[0] == len(rows) - 1
+            vectors = self.space.vectors[slice(rows[0], rows[-1] + 1) if is_run else rows]
+            self._consider(rows, candidates, vectors @ transposed)
 
     def _may_pair(self, rows: Ints, columns: Ints) -> NDArray[np.bool_]:
         allowed: NDArray[np.bool_] = self._owners[rows] != self._owners[columns]
@@ -104,7 +104,10 @@ class Nearest:
         merged = np.concatenate([self._keys[tasks], keys[enters]], axis=1)
         merged.sort(axis=1)
         self._keys[tasks] = merged[:, -self.k :]
-        worst = _similarity(merged[:, -self.k])
+        self._note_change(tasks)
+
+    def _note_change(self, tasks: Ints | slice) -> None:
+        worst = _similarity(self._keys[tasks, 0])
         self._floor[tasks] = np.where(worst > 0, worst - 1 / _LEVELS, -np.inf)
         self.changed[tasks] = True
 

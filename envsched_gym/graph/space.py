@@ -1,5 +1,6 @@
 """One similarity over a pool: the vectors, who may be whose neighbour, and how ties are broken."""
 
+import zlib
 from dataclasses import dataclass
 from typing import Literal
 
@@ -16,10 +17,15 @@ class Space:
     vectors: Reals
     among: Literal["same", "other", "any"]
     env_index: Ints
+    env_members: list[Ints]
     hashes: NDArray[np.uint32]
     """Of each task's id. Odd, so that a product of two loses nothing."""
     env_sizes: NDArray[np.float32]
     """Per task, the size of its environment."""
+
+    def checksum(self) -> int:
+        """Changes with the tasks, their order, their environments or their vectors."""
+        return zlib.crc32(self.vectors.data, zlib.crc32(self.env_index.data, zlib.crc32(self.hashes.data)))
 
     def similarity(self, rows: Ints | slice, columns: Ints | list[int]) -> Reals:
         """The cosine of each of `rows` with each of `columns`. A negative one counts as 0."""

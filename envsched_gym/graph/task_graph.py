@@ -12,7 +12,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from envsched_gym.errors import UsageError, suggest
 from envsched_gym.graph.features import CROSS_VIEWS, WITHIN_VIEWS, TaskProfile, embed, numbered
-from envsched_gym.graph.search import search, split_by
+from envsched_gym.graph.nearest import Nearest
+from envsched_gym.graph.pairings import split_by
 from envsched_gym.graph.space import Space
 from envsched_gym.graph.vectors import Ints, Reals, read_vectors
 
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
 
 Relation = Literal["within_env", "cross_env"]
 RELATIONS: tuple[Relation, ...] = ("within_env", "cross_env")
+LARGE_POOL = 20_000
+"""Larger pools get shorter feature vectors, as a scheduling step takes time in proportion to their length."""
 
 
 class TaskGraph:
@@ -56,13 +59,14 @@ class TaskGraph:
     def from_profiles(cls, profiles: Iterable[TaskProfile]) -> Self:
         """Derive both relations from declarations. Features are computed when they are first needed."""
         pool = list(profiles)
+        is_large = len(pool) > LARGE_POOL
         return cls(
             [task.id for task in pool],
             (task.env for task in pool),
             (task.template or task.id for task in pool),
             {
-                "within_env": partial(embed, pool, WITHIN_VIEWS),
-                "cross_env": partial(embed, pool, CROSS_VIEWS),
+                "within_env": partial(embed, pool, WITHIN_VIEWS, 256 if is_large else 512),
+                "cross_env": partial(embed, pool, CROSS_VIEWS, 128 if is_large else 512),
             },
             [task.prompt for task in pool],
         )
@@ -108,6 +112,7 @@ class TaskGraph:
                 self._features[relation](),
                 "same" if relation == "within_env" else "other",
                 self.env_index,
+                self.env_members,
                 self._hashes,
                 np.bincount(self.env_index).astype(np.float32)[self.env_index],
             )
@@ -121,7 +126,9 @@ class TaskGraph:
         if not isinstance(k, Integral) or k < 0:
             raise UsageError(f"The number of neighbours must be a whole number from 0, not {k!r}.")
         if (relation, k) not in self._neighbors:
-            self._neighbors[relation, k] = search(self.space(relation), k).neighbors()
+            nearest = Nearest(self.space(relation), k)
+            nearest.include(np.ones(len(self.ids), bool))
+            self._neighbors[relation, k] = nearest.neighbors()
             for array in self._neighbors[relation, k]:
                 array.flags.writeable = False
         return self._neighbors[relation, k]

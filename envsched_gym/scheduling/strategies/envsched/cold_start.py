@@ -3,7 +3,7 @@
 import numpy as np
 
 from envsched_gym.graph import Space
-from envsched_gym.graph.search import EXACT_LIMIT
+from envsched_gym.graph.pairings import EXACT_LIMIT
 from envsched_gym.graph.vectors import blocks
 from envsched_gym.scheduling.memory import Floats, Ints
 from envsched_gym.scheduling.strategies.caps import Cap, Room

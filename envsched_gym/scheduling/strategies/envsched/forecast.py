@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from envsched_gym.graph import Relation
+from envsched_gym.graph import Nearest, Relation
 from envsched_gym.graph.vectors import blocks
 from envsched_gym.scheduling.memory import Floats
 from envsched_gym.scheduling.step import Step
@@ -106,7 +106,9 @@ class Forecast:
 
     def _lenders_in(self, relation: Relation) -> Lenders:
         if relation not in self._lenders:
-            self._lenders[relation] = Lenders(self._run.graph.space(relation), self._relations[relation][0])
+            nearest = Nearest(self._run.graph.space(relation), self._relations[relation][0])
+            nearest.keep_in(self._run.memory.tables, relation)
+            self._lenders[relation] = Lenders(nearest)
         self._lenders[relation].include(self._evidence.last_step >= 0)
         return self._lenders[relation]
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from envsched_gym.graph import Nearest, Space
+from envsched_gym.graph import Nearest
 from envsched_gym.graph.vectors import blocks
 from envsched_gym.scheduling.memory import Bools, Floats
 
@@ -12,9 +12,9 @@ NARROWEST_KERNEL = 0.05
 class Lenders:
     """A task's kernel weights depend only on its neighbours, so they are worked out when those change."""
 
-    def __init__(self, space: Space, k: int) -> None:
-        self.nearest = Nearest(space, k)
-        self.kernel = np.zeros((len(space.vectors), k))
+    def __init__(self, nearest: Nearest) -> None:
+        self.nearest = nearest
+        self.kernel = np.zeros((len(nearest.space.vectors), nearest.k))
         self._numbers = np.zeros(self.kernel.shape, np.int32)
 
     def include(self, observed: Bools) -> None:

@@ -86,7 +86,9 @@ class Progress:
     @cached_property
     def _nearest(self) -> Nearest:
         anywhere = replace(self._run.graph.space("within_env"), among="any")
-        return Nearest(anywhere, self._settings.progress_neighbors)
+        nearest = Nearest(anywhere, self._settings.progress_neighbors)
+        nearest.keep_in(self._run.memory.tables, "progress")
+        return nearest
 
 
 def _ratio(sums: Floats, weights: Floats) -> Floats:

@@ -1,30 +1,30 @@
-"""Neighbours among the whole pool: exact for small searches, through k-means cells for large ones."""
+"""Which tasks to compare with which candidates: every pair in small searches, nearby k-means cells in large ones."""
 
 import warnings
 import zlib
+from collections.abc import Iterator
 
 import numpy as np
 
-from envsched_gym.graph.nearest import Nearest
 from envsched_gym.graph.space import Space
 from envsched_gym.graph.vectors import Ints, Reals, blocks, lengths, rounded
+
+Pairings = Iterator[tuple[Ints, Ints]]
 
 EXACT_LIMIT = 10_000
 """A search among at most this many candidates compares every pair."""
 CELL_SIZE = 512
 PROBES = 12
 TWINS_KEPT = 64
+SMALL_ENV = 128
 
 
-def search(space: Space, k: int) -> Nearest:
-    """Give every task its `k` most similar tasks."""
-    nearest = Nearest(space, k)
-    if space.among != "same":
-        _search_among(nearest, np.arange(len(space.vectors)))
-        return nearest
-    for members in split_by(space.env_index):
-        _search_among(nearest, members)
-    return nearest
+def pairings(space: Space, candidates: Ints, k: int) -> Pairings:
+    """Blocks of ascending tasks and their candidates, to find `k` neighbours. No pair comes twice."""
+    if space.among == "same":
+        yield from _by_env(space, candidates, k)
+    elif space.among == "any" or len(space.env_members) > 1:
+        yield from _search(space, np.arange(len(space.vectors)), candidates, k)
 
 
 def split_by(labels: Ints, count: int = 0) -> list[Ints]:
@@ -32,19 +32,30 @@ def split_by(labels: Ints, count: int = 0) -> list[Ints]:
     return np.split(np.argsort(labels, kind="stable"), np.bincount(labels, minlength=count).cumsum()[:-1])
 
 
-def _search_among(nearest: Nearest, tasks: Ints) -> None:
-    space = nearest.space
-    if space.among == "other" and np.ptp(space.env_index) == 0:
-        return
-    candidates = tasks if len(tasks) <= EXACT_LIMIT else _thin_twins(space, tasks, TWINS_KEPT + nearest.k)
+def _by_env(space: Space, candidates: Ints, k: int) -> Pairings:
+    """Small environments share blocks, since a few wasted products cost less than a block of their own."""
+    candidates = candidates[np.argsort(space.env_index[candidates], kind="stable")]
+    is_small = space.env_sizes[candidates] <= SMALL_ENV
+    small, large = candidates[is_small], candidates[~is_small]
+    for start in range(0, len(small), SMALL_ENV // 4):
+        block = small[start : start + SMALL_ENV // 4]
+        yield np.sort(np.concatenate([space.env_members[env] for env in set(space.env_index[block])])), block
+    envs, starts = np.unique(space.env_index[large], return_index=True)
+    for env, own in zip(envs, np.split(large, starts)[1:], strict=True):
+        yield from _search(space, space.env_members[env], own, k)
+
+
+def _search(space: Space, tasks: Ints, candidates: Ints, k: int) -> Pairings:
+    if len(candidates) > EXACT_LIMIT:
+        candidates = _thin_twins(space, candidates, TWINS_KEPT + k)
     if len(candidates) <= EXACT_LIMIT:
-        nearest.offer(tasks, candidates)
+        yield tasks, candidates
         return
     centres, cells = _cells(space, candidates)
-    probes = _closest_cells(space, tasks, centres, cells, min(max(PROBES, nearest.k + 1), len(cells)))
+    probes = _closest_cells(space, tasks, centres, cells, min(max(PROBES, k + 1), len(cells)))
     for ranks in probes[:, :1], probes[:, 1:]:  # the closest cell first: it rules out most of the others
         for members, places in zip(cells, split_by(ranks.ravel(), len(cells)), strict=True):
-            nearest.offer(tasks[places // ranks.shape[1]], members)
+            yield tasks[places // ranks.shape[1]], members
 
 
 def _thin_twins(space: Space, tasks: Ints, kept: int) -> Ints:
