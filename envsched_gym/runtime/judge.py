@@ -1,15 +1,15 @@
 """Scoring an episode against a rubric, through an OpenAI-compatible endpoint that the user names."""
 
 import os
-import re
 import threading
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass, field, fields
+from dataclasses import fields
 from typing import Any, Self
 
 import orjson
 
 from envsched_gym.errors import UsageError, import_extra
+from envsched_gym.runtime.endpoint import Endpoint
 from envsched_gym.runtime.task import Verdict
 
 _INSTRUCTIONS = """\
@@ -22,48 +22,30 @@ Rubric:
 _STARTING = threading.Lock()
 
 
-@dataclass
-class Judge:
+class Judge(Endpoint):
     """The model behind `llm_judge`. `timeout` is in seconds for each try, and `concurrency` counts requests."""
 
-    base_url: str
-    model: str
-    api_key: str | None = field(default=None, repr=False)
-    timeout: float = 60.0
-    retries: int = 2
-    concurrency: int = 16
-
-    def __post_init__(self) -> None:
-        if not re.match(r"https?://", self.base_url or ""):
-            raise UsageError(f"The judge's base_url must start with http:// or https://, but is {self.base_url!r}.")
-        if not self.model:
-            raise UsageError("The judge needs a model. Pass one, or set ENVSCHED_JUDGE_MODEL.")
-        self._process: int | None = None
+    _process: int | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Judge, tuple(getattr(self, each.name) for each in fields(self))
 
     @classmethod
     def from_environment(cls) -> Self:
-        if not (url := os.environ.get("ENVSCHED_JUDGE_URL")):
+        url, model = os.environ.get("ENVSCHED_JUDGE_URL"), os.environ.get("ENVSCHED_JUDGE_MODEL")
+        if not (url and model):
             raise UsageError(
                 "This task is scored by llm_judge, and no judge is configured. Pass judge=eg.Judge(base_url, model) "
                 "to Registry.load, or set ENVSCHED_JUDGE_URL and ENVSCHED_JUDGE_MODEL."
             )
-        return cls(url, os.environ.get("ENVSCHED_JUDGE_MODEL", ""), os.environ.get("ENVSCHED_JUDGE_KEY"))
+        return cls(url, model, os.environ.get("ENVSCHED_JUDGE_KEY"))
 
     def submit(self, rubric: str, record: dict[str, Any]) -> Future[Verdict]:
         """Send the request, and return at once."""
         with _STARTING:
             if self._process != os.getpid():  # threads and connections do not survive a fork
                 self._openai = import_extra("openai", "openai")
-                # A key is always passed, or the client would send OPENAI_API_KEY to this host.
-                self._client = self._openai.OpenAI(
-                    base_url=self.base_url,
-                    api_key=self.api_key or "none",
-                    timeout=self.timeout,
-                    max_retries=self.retries,
-                )
+                self._client = self._openai.OpenAI(**self.client_options())
                 self._pool = ThreadPoolExecutor(self.concurrency, "envsched-judge")
                 self._process = os.getpid()
         return self._pool.submit(self._ask, rubric, orjson.dumps(record).decode())
@@ -76,8 +58,8 @@ class Judge:
         try:
             completion = self._client.chat.completions.create(model=self.model, messages=messages, temperature=0)
             return _read_score(completion.choices[0].message.content)
-        except self._openai.OpenAIError as error:  # its text may quote the key, so only its kind is kept
-            problem = f"{type(error).__name__} {getattr(error, 'status_code', '')}".strip()
+        except self._openai.OpenAIError as error:
+            problem = self.describe(error)
         except (AttributeError, LookupError, TypeError, ValueError):
             problem = "its reply held no score"
         return Verdict(0.0, f"Unscored: the judge failed ({problem}).", scored=False)
