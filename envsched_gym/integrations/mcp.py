@@ -1,0 +1,102 @@
+"""One episode as an MCP server. Needs the `mcp` extra."""
+
+import asyncio
+from collections.abc import Container
+from typing import Any
+
+from envsched_gym.errors import EnvSchedError, UsageError, import_extra
+from envsched_gym.registry import Registry
+from envsched_gym.runtime import DeclaredEnvironment, Verdict
+from envsched_gym.spec import limits
+from envsched_gym.spec.values import as_json
+
+import_extra("mcp", "mcp")
+
+from mcp import MCPError, types  # noqa: E402
+from mcp.server import Server  # noqa: E402
+from mcp.server.stdio import stdio_server  # noqa: E402
+
+_REPLY = {"type": "object", "properties": {"reply": {"type": "string"}}, "required": ["reply"]}
+
+
+class TaskServer:
+    """A task's tools, and two more: `get_task` shows the request, and `submit_reply` ends the episode.
+
+    There is one attempt, since a verdict tells what was expected. Pass `.server` to `mcp.Client` or to a transport.
+    """
+
+    def __init__(self, registry: Registry, task_id: str) -> None:
+        task = registry.task(task_id)
+        environment = registry.environments[task.env]
+        if not isinstance(environment, DeclaredEnvironment):
+            raise UsageError(f"{task.env} declares no tools, so there are none to serve.")
+        self.verdict: Verdict | None = None
+        """None until the episode has ended."""
+        self._environment = environment
+        self._episode = environment.start(task)
+        self._turn = asyncio.Lock()
+        taken = {tool["function"]["name"] for tool in environment.tools}
+        self._get_task, self._submit = _unused("get_task", taken), _unused("submit_reply", taken)
+        self.server = Server(
+            f"envsched-{task.env}",
+            instructions=f"Call {self._get_task} to see what is asked. Do it, then finish with {self._submit}.",
+            on_list_tools=self._list_tools,
+            on_call_tool=self._call_tool,
+        )
+
+    async def serve_stdio(self) -> None:
+        """Until the client closes the input."""
+        async with stdio_server() as (reader, writer):
+            await self.server.run(reader, writer, self.server.create_initialization_options())
+
+    async def _list_tools(self, context: Any, params: Any) -> types.ListToolsResult:
+        own = [tool["function"] for tool in self._environment.tools]
+        tools = [
+            (self._get_task, "Show your instructions and the user's request. Call this first.", {"type": "object"}),
+            *((each["name"], each["description"], each["parameters"]) for each in own),
+            (self._submit, "Give your final reply to the user. This ends the task, and scores it.", _REPLY),
+        ]
+        return types.ListToolsResult(
+            tools=[types.Tool(name=name, description=text, input_schema=schema) for name, text, schema in tools]
+        )
+
+    async def _call_tool(self, context: Any, params: types.CallToolRequestParams) -> types.CallToolResult:
+        async with self._turn:  # in order, and on a thread, so that a slow handler or judge does not hold up pings
+            try:
+                return await asyncio.to_thread(self._call, params.name, params.arguments or {})
+            except EnvSchedError as error:  # an author's mistake, which is no observation
+                raise MCPError(types.INTERNAL_ERROR, str(error)) from error
+
+    def _call(self, name: str, arguments: dict[str, Any]) -> types.CallToolResult:
+        if name == self._get_task:
+            task, environment = self._episode.task, self._environment
+            return _result({"task": task.id, "instructions": environment.instructions, "request": task.prompt})
+        if self._episode.done:
+            return _error(f"The episode is over. {self.verdict or ''}".strip())
+        if name == self._submit:
+            return self._finish(arguments.get("reply"))
+        step = self._episode.step({"name": name, "arguments": arguments})
+        self.verdict = step.verdict
+        texts = [step.observation, *([f"The episode is over, with reward 0. {self.verdict}"] if self.verdict else [])]
+        return types.CallToolResult(content=[types.TextContent(text=text) for text in texts], is_error=step.errors > 0)
+
+    def _finish(self, reply: Any) -> types.CallToolResult:
+        if isinstance(reply, int | float):  # as a model tends to give an answer that is a number
+            reply = as_json(reply)
+        if not isinstance(reply, str) or len(reply) > limits.ACTION_CHARACTERS:
+            return _error(f"{self._submit} needs `reply`, a text of at most {limits.ACTION_CHARACTERS:,} characters.")
+        verdict = self.verdict = self._episode.finish(reply)
+        reward = verdict.reward if verdict.scored else None
+        return _result({"reward": reward, "scored": verdict.scored, "verdict": verdict.explanation})
+
+
+def _unused(name: str, taken: Container[str]) -> str:
+    return _unused(f"envsched_{name}", taken) if name in taken else name
+
+
+def _result(value: dict[str, Any]) -> types.CallToolResult:
+    return types.CallToolResult(content=[types.TextContent(text=as_json(value))], structured_content=value)
+
+
+def _error(message: str) -> types.CallToolResult:
+    return types.CallToolResult(content=[types.TextContent(text=as_json({"error": message}))], is_error=True)
