@@ -45,3 +45,5 @@ class Goal:
     rubric: str = ""
     effects: list[Effects] | None = None
     """The outcomes in canonical form, once an episode has needed them."""
+    unseen: set[Any] | None = None
+    """The solution's arguments that nothing had shown, once an episode has needed them."""

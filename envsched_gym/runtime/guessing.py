@@ -18,19 +18,26 @@ def find_guess(task: Task, trail: Trail, reply: str, reward: float) -> str | Non
     if calls == task.solution:
         return None
     for argument in _unseen(task, trail):
-        result = trail.log[argument.call]
-        if not result.changes or not _is_starting_key(trail, argument):
+        if not trail.log[argument.call].changes or _is_excused(task, trail, argument):
             continue
-        if any(argument.value == excused.value for excused in _unseen(task, trail.anew().after(task.solution))):
-            continue  # the reference could not have seen it either, which is the author's doing
+        if not _is_starting_key(trail, argument):
+            continue
         without = trail.anew().after(calls[: argument.call] + calls[argument.call + 1 :])
         if verify(task, without, reply).reward < reward:
-            return f"{result.name} was given {argument.name}={argument.value!r}, which no prompt or result had shown"
+            tool = trail.log[argument.call].name
+            return f"{tool} was given {argument.name}={argument.value!r}, which no prompt or result had shown"
     return None
 
 
 def _unseen(task: Task, trail: Trail) -> list[Argument]:
     return [each for each in trace(task.prompt, trail.world.context, trail.log) if each.source == "unseen"]
+
+
+def _is_excused(task: Task, trail: Trail, argument: Argument) -> bool:
+    """Whether the reference could not have seen the value either, which is the author's doing."""
+    if trail.goal.unseen is None:
+        trail.goal.unseen = {each.value for each in _unseen(task, trail.anew().after(task.solution))}
+    return argument.value in trail.goal.unseen
 
 
 def _is_starting_key(trail: Trail, argument: Argument) -> bool:

@@ -82,7 +82,7 @@ def _arguments(task: Task, trail: Trail) -> Iterator[tuple[Argument, Result, dic
 def _unseen_values(task: Task, trail: Trail) -> Iterator[Fault]:
     for argument, result, stored in _arguments(task, trail):
         is_free = stored and "exact" not in stored.values()
-        if argument.source == "unseen" and not is_free:
+        if argument.source == "unseen" and result.ok and not is_free:
             yield (trail.goal.rules.where / "solution" / argument.call).warning(
                 f"In {task.id}, {result.name} is given {argument.name}={brief(argument.value)}, which the agent "
                 "could not have seen in the prompt, a schema or an earlier result. Show it, or if it can be "

@@ -30,6 +30,12 @@ def _wanted(text: str) -> tuple[Token, ...]:
     return _tokens(text, _READINGS[0])
 
 
+@lru_cache(256)
+def _vocabulary(text: str) -> frozenset[Token]:
+    """Provenance asks about one prompt once for every argument."""
+    return frozenset(_tokens(text, _READINGS[0]))
+
+
 def matches(reply: str, answer: str) -> bool:
     """Whether the whole reply is the answer."""
     return reply == answer or any(_tokens(reply, reading) == _wanted(answer) for reading in _READINGS)
@@ -38,5 +44,7 @@ def matches(reply: str, answer: str) -> bool:
 def mentions(reply: str, phrase: str) -> bool:
     """Whether the phrase stands in the reply as whole tokens. A symbol such as the `#` of `#W123` may be left off."""
     wanted = _wanted(phrase.strip().lstrip("#$€£") or phrase)
+    if not _vocabulary(reply).issuperset(wanted):
+        return False
     tokens = _tokens(reply, _READINGS[0])
     return any(tokens[start : start + len(wanted)] == wanted for start in range(len(tokens) - len(wanted) + 1))
