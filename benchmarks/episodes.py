@@ -5,6 +5,7 @@ the repeats, in CPU time, except that workers are timed by the clock. The runtim
 so a group of 8 that all replay one solution is its best case, and groups of 1 are its worst.
 """
 
+import gc
 import json
 import time
 import warnings
@@ -61,6 +62,7 @@ def play(make_envs, scripts, steps, clock=time.process_time):
     envs = make_envs()
     tasks = list(envs.reset(seed=0)[1]["task"])
     places, rounds, seconds, episodes = [0] * envs.num_envs, [], 0.0, 0
+    gc.collect()  # so that no run pays for the garbage of the one before
     for _ in range(steps):
         actions = [scripts[task][place] for task, place in zip(tasks, places, strict=True)]
         rounds.append((tuple(tasks), actions))
@@ -78,6 +80,7 @@ def play(make_envs, scripts, steps, clock=time.process_time):
 def without_vector(registry, rounds):
     """The seconds that the same resets and steps take on single envs in a plain loop."""
     envs, running = [registry.make() for _ in range(SLOTS)], [False] * SLOTS
+    gc.collect()
     start = time.process_time()
     for tasks, actions in rounds:
         for slot, env in enumerate(envs):
