@@ -16,8 +16,8 @@ def write_graphml(graph: "nx.MultiDiGraph[str]", path: Path) -> None:
     """Write the result of `to_networkx`, which has no parallel edges."""
     import networkx as nx
 
-    for task, template in graph.nodes(data="template"):
-        if _NOT_XML.search(task + template):
+    for task, node in graph.nodes(data=True):
+        if _NOT_XML.search(task + node["template"]):
             raise UsageError(f"GraphML cannot hold the control character in the task {task!r}. Rename it.")
     path.parent.mkdir(parents=True, exist_ok=True)
     nx.write_graphml(nx.DiGraph(graph), path)  # as a multigraph, every edge would get the id 0

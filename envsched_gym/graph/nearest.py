@@ -112,6 +112,13 @@ class Nearest:
         self.changed[tasks] = True
 
 
+def nearest_of_all(space: Space, k: int) -> tuple[Ints, Reals]:
+    """Every task's neighbours when the whole pool may be one."""
+    nearest = Nearest(space, k)
+    nearest.include(np.ones(len(space.vectors), bool))
+    return nearest.neighbors()
+
+
 def _similarity(keys: Keys) -> Reals:
     return (keys >> _LOW_BITS).view(np.int64) / _LEVELS
 

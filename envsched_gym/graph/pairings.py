@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from envsched_gym.graph.space import Space
-from envsched_gym.graph.vectors import Ints, Reals, blocks, lengths, rounded
+from envsched_gym.graph.vectors import Ints, Reals, blocks, lengths, rounded, split_by
 
 Pairings = Iterator[tuple[Ints, Ints]]
 
@@ -23,13 +23,8 @@ def pairings(space: Space, candidates: Ints, k: int) -> Pairings:
     """Blocks of ascending tasks and their candidates, to find `k` neighbours. No pair comes twice."""
     if space.among == "same":
         yield from _by_env(space, candidates, k)
-    elif space.among == "any" or len(space.env_members) > 1:
+    elif space.among == "any" or np.ptp(space.env_index):
         yield from _search(space, np.arange(len(space.vectors)), candidates, k)
-
-
-def split_by(labels: Ints, count: int = 0) -> list[Ints]:
-    """For each label from 0 up, the ascending positions that hold it."""
-    return np.split(np.argsort(labels, kind="stable"), np.bincount(labels, minlength=count).cumsum()[:-1])
 
 
 def _by_env(space: Space, candidates: Ints, k: int) -> Pairings:

@@ -2,26 +2,33 @@
 
 import zlib
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from envsched_gym.graph.vectors import Ints, Reals
+from envsched_gym.graph.vectors import Ints, Reals, split_by
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Space:
     """Tasks are numbered by their rows. Neighbours come from the same, the other or any environments."""
 
     vectors: Reals
     among: Literal["same", "other", "any"]
     env_index: Ints
-    env_members: list[Ints]
     hashes: NDArray[np.uint32]
     """Of each task's id. Odd, so that a product of two loses nothing."""
-    env_sizes: NDArray[np.float32]
-    """Per task, the size of its environment."""
+
+    @cached_property
+    def env_members(self) -> list[Ints]:
+        return split_by(self.env_index)
+
+    @cached_property
+    def env_sizes(self) -> NDArray[np.float32]:
+        """Per task, the size of its environment."""
+        return np.bincount(self.env_index).astype(np.float32)[self.env_index]
 
     def checksum(self) -> int:
         """Changes with the tasks, their order, their environments or their vectors."""

@@ -12,10 +12,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from envsched_gym.errors import UsageError, suggest
 from envsched_gym.graph.features import CROSS_VIEWS, WITHIN_VIEWS, TaskProfile, embed, numbered
-from envsched_gym.graph.nearest import Nearest
-from envsched_gym.graph.pairings import split_by
+from envsched_gym.graph.nearest import nearest_of_all
 from envsched_gym.graph.space import Space
-from envsched_gym.graph.vectors import Ints, Reals, read_vectors
+from envsched_gym.graph.twins import spread_neighbors
+from envsched_gym.graph.vectors import Ints, Reals, read_vectors, split_by
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -51,6 +51,7 @@ class TaskGraph:
         self.env_names, self.env_index = numbered(envs)
         self.template_names, self.template_index = numbered(templates)
         self.prompts = prompts
+        self._is_declared = prompts is not None
         self._features = features
         self._spaces: dict[Relation, Space] = {}
         self._neighbors: dict[tuple[Relation, int], tuple[Ints, Reals]] = {}
@@ -108,27 +109,21 @@ class TaskGraph:
         if relation not in RELATIONS:
             raise UsageError(f"There is no relation {relation!r}. {suggest(relation, RELATIONS)}")
         if relation not in self._spaces:
-            self._spaces[relation] = Space(
-                self._features[relation](),
-                "same" if relation == "within_env" else "other",
-                self.env_index,
-                self.env_members,
-                self._hashes,
-                np.bincount(self.env_index).astype(np.float32)[self.env_index],
-            )
+            among: Literal["same", "other"] = "same" if relation == "within_env" else "other"
+            self._spaces[relation] = Space(self._features[relation](), among, self.env_index, self._hashes)
         return self._spaces[relation]
 
     def neighbors(self, relation: Relation, k: int) -> tuple[Ints, Reals]:
         """Each task's `k` most similar tasks, best first: N×k numbers, padded with -1, and similarities.
 
-        Exact among up to 10,000 candidates. The arrays are cached, and therefore read-only.
+        Exact among up to 10,000 candidates. In a graph from profiles, tasks of one environment and topology
+        share two `cross_env` places, so that one template cannot fill them all. The arrays are read-only.
         """
         if not isinstance(k, Integral) or k < 0:
             raise UsageError(f"The number of neighbours must be a whole number from 0, not {k!r}.")
         if (relation, k) not in self._neighbors:
-            nearest = Nearest(self.space(relation), k)
-            nearest.include(np.ones(len(self.ids), bool))
-            self._neighbors[relation, k] = nearest.neighbors()
+            search = spread_neighbors if relation == "cross_env" and self._is_declared else nearest_of_all
+            self._neighbors[relation, k] = search(self.space(relation), k)
             for array in self._neighbors[relation, k]:
                 array.flags.writeable = False
         return self._neighbors[relation, k]
@@ -156,7 +151,7 @@ class TaskGraph:
     def _hashes(self) -> NDArray[np.uint32]:
         checksums = (zlib.crc32(task.encode(errors="replace")) for task in self.ids)
         mixed = np.fromiter(checksums, np.uint32) * np.uint32(0x9E3779B1)  # similar ids have related checksums
-        return (mixed ^ mixed >> 15) | np.uint32(1)
+        return ((mixed ^ mixed >> 15) | 1).astype(np.uint32)
 
 
 def _labels(name: str, given: Iterable[object], ids: Sequence[str] | None = None) -> list[str]:

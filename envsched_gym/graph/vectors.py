@@ -28,10 +28,16 @@ def blocks(rows: int, width: int) -> Iterator[slice]:
     return (slice(start, start + height) for start in range(0, rows, height))
 
 
+def split_by(labels: Ints, count: int = 0) -> list[Ints]:
+    """For each label from 0 up, the ascending positions that hold it."""
+    return np.split(np.argsort(labels, kind="stable"), np.bincount(labels, minlength=count).cumsum()[:-1])
+
+
 def rounded(vectors: Reals, dtype: type[np.floating[Any]]) -> Reals:
     """Rows of length at most 1, rounded so that their dot products are exact in `dtype`."""
     scale = 2.0 ** (np.finfo(dtype).nmant // 2)
-    return (np.rint(vectors * scale) / scale + 0.0).astype(dtype, copy=False)  # + 0.0 turns -0.0 into 0.0
+    on_grid: Reals = np.rint(vectors * scale) / scale + 0.0  # + 0.0 turns -0.0 into 0.0
+    return on_grid.astype(dtype, copy=False)
 
 
 def lengths(vectors: Reals) -> Reals:
@@ -64,6 +70,6 @@ def _as_matrix(name: str, given: ArrayLike, tasks: int) -> NDArray[Any]:
         raise UsageError(f"{wanted}, but its rows differ in length.") from error
     if matrix.dtype.kind not in "biuf":
         raise UsageError(f"{wanted}, but it is a {type(given).__name__} of {matrix.dtype.name}.")
-    if matrix.ndim != 2 or len(matrix) != tasks or not matrix.size:
+    if matrix.ndim != 2 or len(matrix) != tasks or (tasks and not matrix.size):
         raise UsageError(f"{wanted}, but its shape is {matrix.shape}.")
     return matrix

@@ -17,7 +17,7 @@ def command(
 
     graph = Registry.load(*paths or []).graph()
     write_graphml(graph, out)
-    relations = [relation for *_, relation in graph.edges(data="relation")]
+    relations = [edge["relation"] for _, _, edge in graph.edges(data=True)]
     within, cross = relations.count("within_env"), relations.count("cross_env")
     if as_json:
         print_json({"file": str(out), "tasks": len(graph), "within_env": within, "cross_env": cross})

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from envsched_gym.graph import Relation
+from envsched_gym.graph.vectors import Reals
 from envsched_gym.scheduling.memory import Floats, Ints
 from envsched_gym.scheduling.step import Step
 from envsched_gym.scheduling.strategies.caps import Room, env_cap, relative_weights
@@ -80,7 +81,7 @@ class Basic(Strategy):
             ]
         return {"neighbors": lenders}
 
-    def _lenders(self, relation: Relation) -> tuple[Ints, Floats]:
+    def _lenders(self, relation: Relation) -> tuple[Ints, Reals]:
         """Neighbours and their similarities, which are 0 for those with no rollouts."""
         count = self.within_neighbors if relation == "within_env" else self.cross_neighbors
         neighbors, similarities = self.run.graph.neighbors(relation, count)

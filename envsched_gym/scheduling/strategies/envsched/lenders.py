@@ -3,7 +3,7 @@
 import numpy as np
 
 from envsched_gym.graph import Nearest
-from envsched_gym.graph.vectors import blocks
+from envsched_gym.graph.vectors import Reals, blocks
 from envsched_gym.scheduling.memory import Bools, Floats
 
 NARROWEST_KERNEL = 0.05
@@ -38,7 +38,7 @@ class Lenders:
         return sums
 
 
-def _kernel(distances: Floats, present: Bools) -> Floats:
+def _kernel(distances: Reals, present: Bools) -> Floats:
     """A Gaussian as wide as each row's median distance. Rows ascend, and have their empty places last."""
     rows, count = np.arange(len(distances)), np.count_nonzero(present, axis=1)
     median = (distances[rows, (count - 1) // 2] + distances[rows, count // 2]) / 2

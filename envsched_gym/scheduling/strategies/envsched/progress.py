@@ -7,7 +7,7 @@ import numpy as np
 
 from envsched_gym.graph import Nearest
 from envsched_gym.graph.vectors import blocks
-from envsched_gym.scheduling.memory import Bools, Floats, Ints
+from envsched_gym.scheduling.memory import Array, Bools, Floats, Ints
 from envsched_gym.scheduling.step import Step
 from envsched_gym.scheduling.strategies.envsched.ridge import Ridge
 from envsched_gym.scheduling.strategies.envsched.settings import Settings
@@ -91,6 +91,6 @@ class Progress:
         return nearest
 
 
-def _ratio(sums: Floats, weights: Floats) -> Floats:
+def _ratio(sums: Array, weights: Array) -> Floats:
     """0 where there is no weight."""
     return np.divide(sums, weights, out=np.zeros(len(sums)), where=weights > 0)
