@@ -99,7 +99,7 @@ def env_graph(run: Run) -> Figure | None:
 
 
 def _env_windows(run: Run) -> list[Array]:
-    return windows(run, most=30, least_groups=max(16, 4 * min(len(run.envs), MOST_ENVS)))
+    return windows(run, least_groups=16 * min(len(run.envs) + 1, MOST_ENVS))
 
 
 def _shown_envs(run: Run) -> Array:

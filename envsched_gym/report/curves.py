@@ -11,16 +11,16 @@ from envsched_gym.report.runs import Run
 from envsched_gym.report.theme import Figure
 from envsched_gym.scheduling.memory import Array
 
-MOST_WINDOWS = 40
+MOST_WINDOWS = 20
 MOST_POINTS = 200
 CALIBRATION_BINS = 10
 
 Colored = Mapping[Run, str]
 
 
-def windows(run: Run, most: int = MOST_WINDOWS, least_groups: int = 16) -> list[Array]:
+def windows(run: Run, least_groups: int = 32) -> list[Array]:
     """The run's groups in consecutive parts of equal size, large enough to average."""
-    count = max(1, min(most, len(run.groups) // least_groups))
+    count = max(1, min(MOST_WINDOWS, len(run.groups) // least_groups))
     return np.array_split(run.groups, count) if len(run.groups) else []
 
 
@@ -84,8 +84,8 @@ def _averages(runs: Colored, value: Callable[[Array], Array]) -> Figure | None:
 
 
 def _over_time(traces: Sequence[dict[str, Any]], **layout: Any) -> Figure | None:
-    axes = {"xaxis": theme.rollouts_axis(), "yaxis": theme.percent_axis(), "hovermode": "x unified"}
-    return theme.figure(traces, **(axes | layout)) if traces else None
+    layout |= {"xaxis": theme.rollouts_axis(), "yaxis": theme.percent_axis(), "hovermode": "x unified"}
+    return theme.figure(traces, **layout) if traces else None
 
 
 def _line(name: str, points: Sequence[tuple[Any, Any]], color: str, dash: str = "solid") -> dict[str, Any]:

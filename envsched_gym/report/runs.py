@@ -46,12 +46,13 @@ class Run:
         self.rollouts = 0
         self.evaluations: dict[str, list[tuple[int, float]]] = {}
         self.env_evaluations: dict[str, tuple[float, float]] = {}
-        """By environment, the first and the last success."""
+        """By environment, the first and the last success in the first curve that has it."""
         self.estimates: list[tuple[int, float]] = []
         self.symptoms: list[dict[str, Any]] = []
         self.blocks: dict[str, dict[str, Any]] = {}
 
         self._numbers = {task.id: number for number, task in enumerate(self.tasks)}
+        self._evaluation_of: dict[str, str] = {}
         self._open: dict[int, Event] = {}
         self._rows: list[tuple[Any, ...]] = []
         self._scored: list[Scored] = []
@@ -79,9 +80,7 @@ class Run:
                     self.tasks[self._number(group["task"])].picks += 1
                     self._add_group(group, {})
             case "evaluation":
-                self.evaluations.setdefault(event["name"], []).append((self.rollouts, event["success"]))
-                for env, success in event["by_env"].items():
-                    self.env_evaluations[env] = self.env_evaluations.get(env, [success])[0], success
+                self._add_evaluation(event)
             case "estimate":
                 self.estimates.append((self.rollouts, event["pool_success"]))
             case "health":
@@ -103,6 +102,12 @@ class Run:
             predicted = pick.get("predicted_variance", np.nan)
             self._rows.append((task, self.tasks[task].env, kind, self.rollouts, predicted, 0, 0))
             self._scored.append(Scored(task, rewards, [True] * len(rewards)))
+
+    def _add_evaluation(self, event: Event) -> None:
+        self.evaluations.setdefault(event["name"], []).append((self.rollouts, event["success"]))
+        for env, success in event["by_env"].items():
+            if self._evaluation_of.setdefault(env, event["name"]) == event["name"]:
+                self.env_evaluations[env] = self.env_evaluations.get(env, [success])[0], success
 
     def _number(self, task: str, env: str = "(left the pool)") -> int:
         if task not in self._numbers:
