@@ -1,15 +1,15 @@
 """An action in the making: the core that the numeric view and the built-in learner share."""
 
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
-from envsched_gym.envs.numeric.menus import Menu, answer_key, tool_menu, value_menu
+from envsched_gym.envs.numeric.menu import Menu
 from envsched_gym.envs.numeric.situation import Situation, Use
 from envsched_gym.envs.numeric.slots import REPLY, Mark, Slot, fill
+from envsched_gym.envs.numeric.tool_menu import tool_menu
+from envsched_gym.envs.numeric.value_menu import answer_key, value_menu
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Draft:
+class Draft(NamedTuple):
     """Choose from `menu()` until there is an `action`. Play that, and go on from `after` its result."""
 
     seen: Situation

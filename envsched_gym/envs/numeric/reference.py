@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from envsched_gym.envs.numeric.draft import Draft
-from envsched_gym.envs.numeric.menus import answer_key
 from envsched_gym.envs.numeric.situation import Situation
 from envsched_gym.envs.numeric.slots import REPLY, Mark, Slot, spell
+from envsched_gym.envs.numeric.value_menu import answer_key
 from envsched_gym.envs.numeric.values import key_of
 from envsched_gym.runtime import DeclaredEnvironment, Environment, Task
 from envsched_gym.runtime.replies import matches, mentions
@@ -57,7 +57,7 @@ def demonstrate(environment: Environment, task: Task) -> Demonstration | str:
     if environment.verifier(task) == "llm_judge":
         return "it needs a judge"
     episode, draft, speller = environment.start(task), first_draft(environment, task), _Speller()
-    tools = {tool.name: tool for tool in draft.seen.briefing.tools}
+    tools = {tool.name: tool for tool in draft.seen.briefing.toolbox.choices[:-1]}
     for call in task.solution:
         if call["name"] not in tools:
             return f"its solution calls {call['name']!r}, which is not a tool"
@@ -106,9 +106,7 @@ def _reply_parts(draft: Draft, answer: str) -> Iterator[str]:
     if whole := next((text for text in texts if matches(text, answer)), None):
         yield whole
     elif texts:
-        longest = [
-            text for text in texts if not any(text != other and mentions(other, text) for other in texts)
-        ]
+        longest = [text for text in texts if not any(text != other and mentions(other, text) for other in texts)]
         yield from sorted(longest, key=lambda text: answer.casefold().find(text.casefold()))
     elif answer:
         yield answer

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import chain
 from typing import Any, NamedTuple
 
 import orjson
@@ -10,10 +11,7 @@ import orjson
 from envsched_gym.envs.numeric.values import Scalar, Value, key_of, kind_of, looks, read_text
 
 MAX_ROWS = 32
-"""Later rows of a list are not read."""
-
-Cells = list[tuple[str, Any]]
-"""Field names with their scalars. Nested objects are flattened, and the elements of an array share its name."""
+"""Later elements of a list are not read."""
 
 Anchors = tuple[tuple[str, Scalar], ...]
 """Named values from elsewhere in the episode, against which a result's cells are compared."""
@@ -22,9 +20,12 @@ _ORDERED = ("number", "date", "time")
 
 
 class Row(NamedTuple):
+    keys: frozenset[Scalar]
+    """Without those that every row of its list has."""
     own: frozenset[Scalar]
-    """Keys that no other row of its list has. Once one is used in a call, the row has been dealt with."""
+    """Those that no other row has. Once one is used in a call, the row has been dealt with."""
     traits: frozenset[str]
+    """What the row adds to the facts until then."""
 
 
 class Reading(NamedTuple):
@@ -35,27 +36,36 @@ class Reading(NamedTuple):
     """The cells outside any list."""
 
 
+class _Cell(NamedTuple):
+    """A scalar with its field's name. The elements of an array share one."""
+
+    name: str
+    key: Scalar
+    text: str
+    kind: str
+    """Empty for null, true, false and "", which are facts but not values."""
+
+
 @lru_cache(1 << 16)
-def read_result(tool: str, text: str, anchors: Anchors) -> Reading:
+def read_result(tool: str, text: str, context: tuple[Anchors, ...]) -> Reading:
     """Read the JSON of a call that succeeded."""
-    lists: list[list[Cells]] = []
+    lists: list[list[list[_Cell]]] = []
     record = list(_flatten(tool, orjson.loads(text), lists))
-    facts = {trait for cell in record for trait in _cell_traits(*cell, (*anchors, *_scalars(record)))}
+    own = tuple((cell.name, cell.key) for cell in record if cell.kind)
+    yardstick = _Yardstick((*chain.from_iterable(context), *own))
+    facts = yardstick.traits(record)
     values = {value.key: value for value in _values(tool, record, "", "")}
-    rows = []
+    rows: list[Row] = []
     for table in lists:
-        facts.add(f"{tool}:rows={min(len(table), 3)}")
-        traits = _row_traits(table, anchors)
-        common = frozenset.intersection(*traits)
-        facts.update(f"all:{trait}" for trait in common)
-        counts = Counter(key for cells in table for key in {key for _, key in _scalars(cells)})
-        for place, (cells, own, ranks) in enumerate(zip(table, traits, _ranks(table), strict=True)):
-            position = ["first"] * (place == 0) + ["last"] * (place == len(table) - 1)
-            topic = " ".join(rank for rank in ranks if rank.startswith(("min:", "max:")))
-            for value in _values(tool, cells, " ".join([*sorted(own - common), *ranks, *position]), topic):
+        traits = list(map(yardstick.traits, table))
+        common = set.intersection(*traits)
+        facts |= {f"{tool}:rows={min(len(table), 3)}", *(f"all:{trait}" for trait in common)}
+        rows += _rows(table, traits)
+        for cells, each, ranks in zip(table, traits, _ranks(table), strict=True):
+            extremes = " ".join(rank for rank in ranks if rank.startswith(("min:", "max:")))
+            for value in _values(tool, cells, " ".join([*sorted(each - common), *ranks]), extremes):
                 values.setdefault(value.key, value)
-            rows.append(Row(frozenset(key for _, key in _scalars(cells) if counts[key] == 1), own))
-    return Reading(values, " ".join(sorted(facts)), tuple(rows), _scalars(record))
+    return Reading(values, " ".join(sorted(facts)), tuple(rows), tuple((f"^{name}", key) for name, key in own))
 
 
 def read_error(text: str) -> Reading:
@@ -64,15 +74,39 @@ def read_error(text: str) -> Reading:
     return Reading(passage.values, f"error {passage.cue}")
 
 
-def _flatten(name: str, data: Any, lists: list[list[Cells]]) -> Iterator[tuple[str, Any]]:
+class _Yardstick:
+    def __init__(self, anchors: Anchors) -> None:
+        self._equal: dict[Scalar, list[str]] = {}
+        self._ordered: dict[str, list[tuple[str, Any]]] = {}
+        for name, key in anchors:
+            self._equal.setdefault(key, []).append(name)
+            if (kind := _kind(key)) in _ORDERED:
+                self._ordered.setdefault(kind, []).append((name, key))
+
+    def traits(self, cells: list[_Cell]) -> set[str]:
+        """Each cell's flag or word, and which anchors it equals or exceeds."""
+        found = set()
+        for name, key, text, kind in cells:
+            found.add(f"{name}={text}" if kind in ("", "word") or key == 0 else f"has:{name}")
+            if kind:
+                found.update(f"{name}=={other}" for other in self._equal.get(key, ()) if other != name)
+                found.update(f"{name}>{other}" for other, anchor in self._ordered.get(kind, ()) if key > anchor)
+        return found
+
+
+def _kind(key: Scalar) -> str:
+    return kind_of(key) if isinstance(key, str) else "number"
+
+
+def _flatten(name: str, data: Any, lists: list[list[list[_Cell]]]) -> Iterator[_Cell]:
     """Yield the cells of `data`, and move each list of objects in it to `lists`."""
     if isinstance(data, dict):
         for field, inner in data.items():
             yield from _flatten("_".join(field.split()), inner, lists)
+    elif data is None or isinstance(data, bool) or data in ("", []):
+        yield _Cell(name, "", str(data), "")
     elif not isinstance(data, list):
-        yield name, data
-    elif not data:
-        yield name, None
+        yield _Cell(name, key := key_of(data), str(data), _kind(key))
     elif isinstance(data[0], dict):
         lists.append([list(_flatten(name, row, lists)) for row in data[:MAX_ROWS]])
     else:
@@ -80,60 +114,43 @@ def _flatten(name: str, data: Any, lists: list[list[Cells]]) -> Iterator[tuple[s
             yield from _flatten(name, element, lists)
 
 
-def _is_value(cell: Any) -> bool:
-    return not (cell is None or isinstance(cell, bool) or cell == "")
+def _values(tool: str, cells: list[_Cell], row: str, extremes: str) -> Iterator[Value]:
+    """One value for each distinct key, with the names of all the fields that hold it."""
+    holders: dict[Scalar, list[_Cell]] = {}
+    for cell in cells:
+        if cell.kind:
+            holders.setdefault(cell.key, []).append(cell)
+    for (name, key, text, kind), *others in holders.values():
+        names = " ".join([name, *(other.name for other in others)])
+        labels = "field:" + names.replace(" ", " field:")
+        yield Value(key, text, kind, names, f"{labels} {tool}.{name} {looks(text)}", row, f"{labels} {extremes}")
 
 
-def _scalars(cells: Cells) -> Anchors:
-    return tuple((name, key_of(cell)) for name, cell in cells if _is_value(cell))
+def _rows(table: list[list[_Cell]], traits: list[set[str]]) -> Iterator[Row]:
+    keys = [{cell.key for cell in cells if cell.kind} for cells in table]
+    counts = Counter(chain.from_iterable(keys))
+    for held, each in zip(keys, traits, strict=True):
+        yield Row(
+            frozenset(key for key in held if counts[key] < max(len(table), 2)),
+            frozenset(key for key in held if counts[key] == 1),
+            frozenset(f"left:{trait}" for trait in each if ">" not in trait and not trait.startswith("has:")),
+        )
 
 
-def _values(tool: str, cells: Cells, row: str, topic: str) -> Iterator[Value]:
-    """One value for each distinct key, with the traits of every field that holds it."""
-    fields: dict[Scalar, list[str]] = {}
-    texts = {}
-    for name, cell in cells:
-        if _is_value(cell):
-            fields.setdefault(key := key_of(cell), []).append(name)
-            texts[key] = str(cell)
-    siblings = frozenset(fields)
-    for key, names in fields.items():
-        text, labels = texts[key], " ".join(f"field:{name}" for name in names)
-        origin = f"{labels} {tool}.{names[0]} {looks(text)}"
-        yield Value(key, text, kind_of(text), " ".join(names), origin, row, f"{labels} {topic}", siblings)
-
-
-def _cell_traits(name: str, cell: Any, anchors: Anchors) -> Iterator[str]:
-    if not _is_value(cell):
-        yield f"{name}={cell}"
-        return
-    key, kind = key_of(cell), kind_of(str(cell))
-    yield f"{name}={cell}" if kind == "word" or key == 0 else f"has:{name}"
-    for other, anchor in anchors:
-        if anchor == key:
-            if other != name:
-                yield f"{name}=={other}"
-        elif kind in _ORDERED and kind_of(str(anchor)) == kind:
-            yield f"{name}{'>' if key > anchor else '<'}{other}"  # type: ignore[operator]
-
-
-def _row_traits(table: list[Cells], anchors: Anchors) -> list[frozenset[str]]:
-    return [frozenset(trait for cell in cells for trait in _cell_traits(*cell, anchors)) for cells in table]
-
-
-def _ranks(table: list[Cells]) -> list[list[str]]:
-    """For each row, where it stands in every column that has an order, counted from both ends."""
+def _ranks(table: list[list[_Cell]]) -> list[list[str]]:
+    """Where each row stands in the list and in every column that has an order, counted from both ends."""
     columns: dict[tuple[str, str], dict[int, Any]] = {}
     for place, cells in enumerate(table):
-        for name, key in _scalars(cells):
-            if (kind := kind_of(str(key))) in _ORDERED:
+        for name, key, _, kind in cells:
+            if kind in _ORDERED:
                 columns.setdefault((name, kind), {})[place] = key
     ranks: list[list[str]] = [[] for _ in table]
+    ranks[0].append("first")
+    ranks[-1].append("last")
     for (name, _), column in columns.items():
         if len(order := sorted(set(column.values()))) > 1:
             for place, key in column.items():
                 below = order.index(key)
-                for end, rank in ("min", below), ("max", len(order) - 1 - below):
-                    if rank < 3:
-                        ranks[place].append(f"{end}{rank or ''}:{name}")
+                ends = ("min", below), ("max", len(order) - 1 - below)
+                ranks[place] += [f"{end}{rank or ''}:{name}" for end, rank in ends if rank < 3]
     return ranks

@@ -36,10 +36,16 @@ class Slot:
     fields: Mapping[str, "Slot"] = field(default_factory=dict)
     element: "Slot | None" = None
     about: frozenset[str] = frozenset()
-    """The stems of its name and description."""
+    """The stems of a tool's name and description."""
+    opening: str = ""
+    """The first word of that description."""
 
     def __str__(self) -> str:
         return self.path
+
+    @property
+    def label(self) -> str:
+        return "_".join(self.name.split())
 
     @property
     def is_container(self) -> bool:
@@ -54,7 +60,8 @@ def tool_slot(tool: Mapping[str, Any]) -> Slot:
     function = tool["function"]
     name = function["name"]
     slot = _slot(name, name, {"type": "object", **function.get("parameters", {})}, optional=False)
-    return replace(slot, about=stems(f"{name} {function.get('description', '')}"))
+    description = function.get("description") or ""
+    return replace(slot, about=stems(f"{name} {description}"), opening="".join(description.split()[:1]))
 
 
 def fill(slot: Slot) -> Generator[Slot, Any, Any]:
@@ -96,14 +103,10 @@ def _slot(name: str, path: str, schema: Any, optional: bool) -> Slot:
     if kind == "array":
         return Slot(name, path, kind, optional, element=_slot(name, f"{path}[]", schema.get("items"), True))
     fields = {
-        inner: _slot(
-            inner, f"{path}.{'_'.join(inner.split())}", each, inner not in schema.get("required", ())
-        )
+        inner: _slot(inner, f"{path}.{'_'.join(inner.split())}", each, inner not in schema.get("required", ()))
         for inner, each in schema.get("properties", {}).items()
     }
-    offered = (
-        [schema["const"]] if "const" in schema else schema.get("enum", [True, False] * (kind == "boolean"))
-    )
+    offered = [schema["const"]] if "const" in schema else schema.get("enum", [True, False] * (kind == "boolean"))
     return Slot(name, path, kind, optional, tuple(each for each in offered if each is not None), fields)
 
 

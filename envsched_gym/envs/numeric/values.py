@@ -1,7 +1,7 @@
 """Values that an agent has seen, and how they are found in free text.
 
-The numeric view describes everything in *bags*: strings of space-separated trait words. A trait says where and
-how a value appeared, so what is learnt on one task carries over to others.
+The numeric view describes everything in *bags*: strings of space-separated trait words. A trait says where
+and how a value appeared, so what is learnt on one task carries over to others.
 """
 
 import math
@@ -12,14 +12,10 @@ from typing import NamedTuple
 
 Scalar = str | int | float
 
-FILLER = frozenset(
-    re.split(
-        " ",
-        "a an the and or but of to in on at by for with from as is are am was be been it its i me my we our us "
-        "you your they their them this that these those please do does can could would will has have had so s",
-    )
-)
-_NUMBER_WORDS = re.split(" ", "zero one two three four five six seven eight nine ten eleven twelve")
+_FILLER_WORDS = """a an the and or but of to in on at by for with from as is are am was be been it its i me my
+we our us you your they their them this that these those please do does can could would will has have had so"""
+FILLER = frozenset(_FILLER_WORDS.split())
+_NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
 _NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,2}(?:,\d{3}){1,5}|[1-9]\d{0,17})(\.\d{1,17})?", re.ASCII)
 _TOKEN = re.compile(r'["“]([^"“”\n]+)["”]|[^\s"“”]+')
 _KINDS = {
@@ -47,8 +43,6 @@ class Value(NamedTuple):
     """What sets its row apart from the others of a list."""
     topic: str = ""
     """The few traits whose meaning depends on what was asked."""
-    siblings: frozenset[Scalar] = frozenset()
-    """The keys of its row."""
 
 
 class Passage(NamedTuple):
@@ -59,6 +53,7 @@ class Passage(NamedTuple):
     """Its wording, with kinds in place of values."""
 
 
+@lru_cache(1 << 16)
 def key_of(value: Scalar) -> Scalar:
     """The number that `value` is or spells, else its text. "007" is text."""
     if isinstance(value, str):

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from envsched_gym.envs.declared import DeclaredEnv, Transition
 from envsched_gym.envs.numeric.draft import Draft
-from envsched_gym.envs.numeric.menus import MAX_OPTIONS, Menu, hash_words
+from envsched_gym.envs.numeric.menu import MAX_OPTIONS, Menu, hash_words
 from envsched_gym.envs.numeric.reference import Survey, survey
 from envsched_gym.envs.numeric.situation import Situation
 from envsched_gym.errors import UsageError
@@ -41,9 +41,7 @@ class NumericView(gym.Wrapper[Observation, int, str, Any], gym.utils.RecordConst
         gym.utils.RecordConstructorArgs.__init__(self)
         gym.Wrapper.__init__(self, env)
         if not isinstance(inner := env.unwrapped, DeclaredEnv):
-            raise UsageError(
-                f"NumericView needs an env with declared tools, from registry.make(), not {inner}."
-            )
+            raise UsageError(f"NumericView needs an env with declared tools, from registry.make(), not {inner}.")
         self._inner = inner
         size = CONTEXT_WIDTH + MAX_OPTIONS * OPTION_WIDTH
         self.observation_space = gym.spaces.Box(-1.0, 1.0, (size,), np.float32)

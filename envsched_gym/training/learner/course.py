@@ -1,7 +1,7 @@
 """A registry as the learner meets it: the tasks that it can express, their splits and the episode cache."""
 
 from collections.abc import Iterable
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 
@@ -11,9 +11,11 @@ from envsched_gym.graph import TaskGraph
 from envsched_gym.registry import Registry
 from envsched_gym.runtime import DeclaredEnvironment, Task
 from envsched_gym.scheduling.memory import Ints
+from envsched_gym.scheduling.pool import StrategyChoice
+from envsched_gym.scheduling.strategies import DEFAULT_STRATEGY
 from envsched_gym.spec.discovery import fraction
 from envsched_gym.training.learner.episodes import Path
-from envsched_gym.training.learner.trie import MAX_NODES, DecisionTrie, Position
+from envsched_gym.training.learner.trie import MAX_NODES, DecisionTrie, Position, collector_paused
 
 FALLBACK_SHARE = 0.2
 SPLITS = ("tasks", "templates", "environments")
@@ -27,8 +29,10 @@ class Course:
     Tasks go by their positions in `tasks`.
     """
 
+    @collector_paused()
     def __init__(self, registry: Registry, max_nodes: int = MAX_NODES) -> None:
         self.registry = registry
+        self.default_strategy: StrategyChoice = registry.scheduler_settings.get("strategy", DEFAULT_STRATEGY)
         found = survey(registry.environments)
         self.left_out = found.left_out
         self.tasks = [task for task in registry.tasks if task.id in found.demonstrations]
@@ -45,13 +49,35 @@ class Course:
         held_out = held_out or _fallback_split(self.tasks)
         self.train = self._numbered(task for task in self.tasks if task.id not in held_out)
         if not (held_out and len(self.train)):
-            raise UsageError(self._too_few())
+            raise UsageError(f"Training needs a task to learn from and another to hold out.\n{self.describe()}")
         self.held_out = self._by_novelty([task for task in self.tasks if task.id in held_out])
         """The splits that have any task, in the order of `SPLITS`. Learning curves follow the first."""
         self.environments = list(dict.fromkeys(self.tasks[task].env for task in self.train))
         """Those that are trained on."""
         self.trie = DecisionTrie(len(self.tasks), self._start, max_nodes)
         self._graphs: dict[bytes, TaskGraph] = {}
+
+    def facts(self) -> dict[str, Any]:
+        """Which tasks took part, as plain values."""
+        return {
+            "training_tasks": len(self.train),
+            "held_out_tasks": {split: len(tasks) for split, tasks in self.held_out.items()},
+            "fallback_split": self.fallback_split,
+            "left_out": self.left_out,
+        }
+
+    def describe(self) -> str:
+        """The same for people."""
+        lines = [
+            f"The learner can express {len(self.tasks):,} of {len(self.registry.tasks):,} tasks, "
+            f"and trains on {len(self.train):,}."
+        ]
+        lines += [f"Left out {task}: {why}." for task, why in list(self.left_out.items())[:3]]
+        if len(self.left_out) > 3:
+            lines.append(f"{len(self.left_out) - 3:,} more were left out.")
+        if self.fallback_split:
+            lines.append(f"None was declared as held out, so {len(self.tasks) - len(self.train):,} were set aside.")
+        return "\n".join(lines)
 
     def within(self, tasks: Ints, environments: Iterable[str]) -> Ints:
         names = set(environments)
@@ -60,7 +86,7 @@ class Course:
     def graph(self, tasks: Ints) -> TaskGraph:
         """The graph of just these tasks, in this order. It is kept, with the features that it has built."""
         if (key := tasks.tobytes()) not in self._graphs:
-            self._graphs[key] = self.registry._graph_of([self.tasks[task] for task in tasks])
+            self._graphs[key] = self.registry.graph_of([self.tasks[task] for task in tasks])
         return self._graphs[key]
 
     def _start(self, number: int) -> Position:
@@ -78,13 +104,6 @@ class Course:
         for task in held_out:
             splits[SPLITS[(task.template not in templates) + (task.env not in envs)]].append(task)
         return {name: self._numbered(tasks) for name, tasks in splits.items() if tasks}
-
-    def _too_few(self) -> str:
-        message = (
-            "The learner needs one task to train on and one to hold out, but it can express "
-            f"{len(self.tasks)} of {len(self.registry.tasks)}, with {len(self.train)} to train on."
-        )
-        return " ".join([message, *(f"{task}: {why}." for task, why in list(self.left_out.items())[:3])])
 
 
 def _fallback_split(tasks: list[Task]) -> set[str]:

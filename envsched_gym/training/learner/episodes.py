@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from envsched_gym.scheduling.memory import Floats, Ints
-from envsched_gym.training.learner.policy import Menus
+from envsched_gym.training.learner.policy import Menus, Weights
 from envsched_gym.training.learner.trie import DecisionTrie
 
 Path = tuple[int, tuple[int, ...]]
@@ -39,7 +39,7 @@ class Episodes:
         return [(self.tasks.item(i), tuple(choices[bounds[i] : bounds[i + 1]])) for i in episodes.tolist()]
 
 
-def sample(trie: DecisionTrie, weights: Floats, tasks: Ints, rng: np.random.Generator) -> Episodes:
+def sample(trie: DecisionTrie, weights: Weights, tasks: Ints, rng: np.random.Generator) -> Episodes:
     """One episode per entry of `tasks`. With equal seeds, two policies differ only where their odds do."""
 
     def draw(depth: int, playing: Ints, nodes: Ints) -> Ints:
@@ -51,6 +51,18 @@ def sample(trie: DecisionTrie, weights: Floats, tasks: Ints, rng: np.random.Gene
         return (options - menus.starts[menu]).clip(0, menus.sizes[menu] - 1)
 
     return _walk(trie, tasks, draw)
+
+
+def greedy(trie: DecisionTrie, weights: Weights, tasks: Ints) -> Episodes:
+    """One episode per task, always taking the likeliest option, and of equals the first."""
+
+    def best(depth: int, playing: Ints, nodes: Ints) -> Ints:
+        menus = Menus(trie, nodes)
+        chances = menus.probabilities(weights)
+        tops = np.flatnonzero(chances == np.maximum.reduceat(chances, menus.starts).repeat(menus.sizes))
+        return tops[tops.searchsorted(menus.starts)] - menus.starts
+
+    return _walk(trie, tasks, best)
 
 
 def follow(trie: DecisionTrie, paths: Sequence[Path]) -> Episodes:
@@ -71,12 +83,12 @@ class Likelihood:
         self._taken = self._menus.starts[menu] + episodes.choices[counted]
         self._credit = np.bincount(self._taken, credit[self._owners], self._menus.sizes.sum())
 
-    def per_episode(self, weights: Floats) -> Floats:
+    def per_episode(self, weights: Weights) -> Floats:
         chances = np.ones(self._count)
         np.multiply.at(chances, self._owners, self._menus.probabilities(weights)[self._taken])
         return chances
 
-    def gradient(self, weights: Floats) -> tuple[Ints, Floats]:
+    def gradient(self, weights: Weights) -> tuple[Ints, Floats]:
         """Of the sum over the episodes of credit × log-likelihood."""
         return self._menus.gradient(weights, self._credit)
 

@@ -1,4 +1,4 @@
-"""Held-out success: the share of sampled episodes that get full reward."""
+"""Held-out success: the share of episodes that get full reward. Nothing learns from them."""
 
 from dataclasses import dataclass
 
@@ -6,7 +6,8 @@ import numpy as np
 
 from envsched_gym.scheduling.memory import Floats, Ints
 from envsched_gym.training.learner.course import Course
-from envsched_gym.training.learner.episodes import sample
+from envsched_gym.training.learner.episodes import greedy, sample
+from envsched_gym.training.learner.policy import Weights
 
 
 @dataclass(frozen=True)
@@ -16,11 +17,19 @@ class Score:
     by_env: dict[str, float]
 
 
-def evaluate(course: Course, weights: Floats, tasks: Ints, episodes: int, rng: np.random.Generator) -> Score:
-    """Play every task equally often, about `episodes` times in all. Nothing learns from it."""
+def sampled_score(course: Course, weights: Weights, tasks: Ints, episodes: int, rng: np.random.Generator) -> Score:
+    """Play every task equally often, about `episodes` times in all, as in training."""
     repeats = max(1, round(episodes / len(tasks)))
-    rewards = sample(course.trie, weights, tasks.repeat(repeats), rng).rewards
-    success = (rewards >= 1).reshape(-1, repeats).mean(axis=1)
+    return _score(course, tasks, sample(course.trie, weights, tasks.repeat(repeats), rng).rewards)
+
+
+def greedy_score(course: Course, weights: Weights, tasks: Ints) -> Score:
+    """For unseen templates and environments, where the policy is so unsure that sampling only wanders."""
+    return _score(course, tasks, greedy(course.trie, weights, tasks).rewards)
+
+
+def _score(course: Course, tasks: Ints, rewards: Floats) -> Score:
+    success = (rewards >= 1).reshape(len(tasks), -1).mean(axis=1)
     envs = np.array([course.tasks[task].env for task in tasks])
     by_env = {str(env): float(success[envs == env].mean()) for env in dict.fromkeys(envs)}
     return Score(float(success.mean()), len(tasks), by_env)

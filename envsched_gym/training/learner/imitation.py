@@ -3,17 +3,18 @@
 from collections import Counter
 
 import numpy as np
+from scipy.optimize import minimize
 
 from envsched_gym.scheduling.memory import Floats, Ints
 from envsched_gym.training.learner.course import Course
 from envsched_gym.training.learner.episodes import Likelihood, follow
-from envsched_gym.training.learner.policy import FEATURES, Adagrad
+from envsched_gym.training.learner.policy import FEATURES, Weights
 
-EPOCHS = 20
-RATE = 0.2
+ITERATIONS = 40
+PENALTY = 0.003
 
 
-def imitate(course: Course, tasks: Ints, per_template: float, rng: np.random.Generator) -> Floats:
+def imitate(course: Course, tasks: Ints, per_template: float, rng: np.random.Generator) -> Weights:
     """Weights fitted to the solutions of a few of `tasks`. No template gets a second before all have one."""
     shuffled = rng.permutation(tasks).tolist()
     counts: Counter[str] = Counter()
@@ -21,11 +22,24 @@ def imitate(course: Course, tasks: Ints, per_template: float, rng: np.random.Gen
     for task in shuffled:
         counts[template := course.tasks[task].template] += 1
         turns[task] = counts[template]
-    weights = np.zeros(FEATURES)
-    if shown := sorted(shuffled, key=turns.__getitem__)[: round(per_template * len(counts))]:
-        episodes = follow(course.trie, [course.solutions[task] for task in shown])
-        likelihood = Likelihood(course.trie, episodes, np.ones(len(shown)))
-        optimiser = Adagrad(weights, RATE)
-        for _ in range(EPOCHS):
-            optimiser.step(*likelihood.gradient(weights))
+    shown = sorted(shuffled, key=turns.__getitem__)[: round(per_template * len(counts))]
+    if not shown:
+        return np.zeros(FEATURES, np.float32)
+    episodes = follow(course.trie, [course.solutions[task] for task in shown])
+    return _fit(Likelihood(course.trie, episodes, np.ones(len(shown))))
+
+
+def _fit(likelihood: Likelihood) -> Weights:
+    """Maximum likelihood with an L2 penalty, which favours the features that many solutions share."""
+    weights = np.zeros(FEATURES, np.float32)
+    active, places = np.unique(likelihood.gradient(weights)[0], return_inverse=True)
+
+    def loss(values: Floats) -> tuple[float, Floats]:
+        weights[active] = values
+        fit = np.log(likelihood.per_episode(weights).clip(1e-300)).sum()
+        gradient = np.bincount(places, likelihood.gradient(weights)[1])
+        return PENALTY / 2 * values @ values - fit, PENALTY * values - gradient
+
+    options = {"maxiter": ITERATIONS, "maxcor": 5}
+    weights[active] = minimize(loss, np.zeros(len(active)), jac=True, method="L-BFGS-B", options=options).x
     return weights

@@ -1,16 +1,23 @@
 """A log-linear policy on hashed features, evaluated for many decisions at once.
 
-A feature is a word of the context crossed with a word of the option, within one aspect.
+A feature is a word of the context crossed with a word of the option, within one aspect. The n
+features of an aspect each have the value 1/√n, so that a wordy one does not drown the others.
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
-from envsched_gym.envs.numeric.menus import ASPECTS
+from envsched_gym.envs.numeric.menu import ASPECTS
 from envsched_gym.scheduling.memory import Floats, Ints
 from envsched_gym.training.learner.ragged import offsets, ranges, spans, view
 from envsched_gym.training.learner.trie import DecisionTrie
 
 FEATURES = 1 << 21
+Weights = NDArray[np.float32]
+"""`FEATURES` of them. Single precision halves the cache misses, which are most of the cost."""
+
+DAMPING = 0.1
+NEGLIGIBLE = 1e-3
 
 
 class Menus:
@@ -25,32 +32,35 @@ class Menus:
         # Options have much in common, so each distinct pair of bags is crossed only once.
         distinct, self._crosses = np.unique(crosses.T.ravel(), return_inverse=True)
         self._features, self._counts = _cross(trie, distinct >> 32, distinct & 0xFFFFFFFF)
+        self._gains = 1 / np.sqrt(np.maximum(self._counts, 1))
 
-    def probabilities(self, weights: Floats) -> Floats:
+    def probabilities(self, weights: Weights) -> Floats:
         """The softmax of each menu."""
         totals = np.zeros(len(self._counts))
         filled = self._counts > 0
         totals[filled] = np.add.reduceat(weights.take(self._features), offsets(self._counts)[filled])
-        scores = totals.take(self._crosses).reshape(ASPECTS, -1).sum(axis=0)
+        scores = (totals * self._gains).take(self._crosses).reshape(ASPECTS, -1).sum(axis=0)
         odds = np.exp(scores - np.maximum.reduceat(scores, self.starts).repeat(self.sizes))
         return odds / np.add.reduceat(odds, self.starts).repeat(self.sizes)
 
-    def gradient(self, weights: Floats, credit: Floats) -> tuple[Ints, Floats]:
+    def gradient(self, weights: Weights, credit: Floats) -> tuple[Ints, Floats]:
         """Of the sum of credit × log-probability over the options, as features (with repeats) and amounts."""
         expected = np.add.reduceat(credit, self.starts).repeat(self.sizes) * self.probabilities(weights)
         per_cross = np.bincount(self._crosses, np.tile(credit - expected, ASPECTS), len(self._counts))
-        return self._features, per_cross.repeat(self._counts)
+        return self._features, (per_cross * self._gains).repeat(self._counts)
 
 
 class Adagrad:
     """Gradient ascent on `weights`, in place, that touches only the features in the gradient."""
 
-    def __init__(self, weights: Floats, rate: float) -> None:
+    def __init__(self, weights: Weights, rate: float) -> None:
         self.weights, self._rate = weights, rate
-        self._squares = np.ones(FEATURES)  # so that a tiny first gradient makes a tiny step
+        self._squares = np.full(FEATURES, DAMPING)  # so that a tiny first gradient makes a tiny step
         self._sums = np.zeros(FEATURES)
 
     def step(self, features: Ints, amounts: Floats) -> None:
+        matter = np.flatnonzero(np.abs(amounts) > NEGLIGIBLE)  # most are for options that are never taken
+        features, amounts = features[matter], amounts[matter]
         np.add.at(self._sums, features, amounts)
         gradient = self._sums[features]  # a repeated feature gets the same update at each of its places
         self._sums[features] = 0

@@ -4,22 +4,24 @@ Episodes are deterministic, so the same choices on the same task always lead to 
 A rollout on known ground is array look-ups. Only a choice that was never made before runs in Python.
 """
 
+import gc
 from array import array
 from collections import OrderedDict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from envsched_gym.envs.numeric import Draft
-from envsched_gym.envs.numeric.menus import Traits, hash_words
+from envsched_gym.envs.numeric.menu import Traits, hash_words
 from envsched_gym.runtime import Episode
 from envsched_gym.scheduling.memory import Floats, Ints
 from envsched_gym.training.learner.ragged import Numbering, view
 
 MAX_NODES = 3_000_000
 """About 250 bytes each."""
-LIVE_NODES = 60_000
+LIVE_NODES = 100_000
 """Nodes that keep their episode. The others get it back by replaying from an ancestor."""
 
 _UNKNOWN = -1
@@ -102,11 +104,7 @@ class DecisionTrie:
     def _expand(self, node: int, choice: int) -> int:
         position, answers = self._revive(node)
         result = _advance(position, answers[choice])
-        return (
-            self._add(result, node, choice)
-            if isinstance(result, Position)
-            else _FIRST_LEAF - self._rewards[result]
-        )
+        return self._add(result, node, choice) if isinstance(result, Position) else _FIRST_LEAF - self._rewards[result]
 
     def _revive(self, node: int) -> tuple[Position, Sequence[Any]]:
         missing = []
@@ -129,6 +127,18 @@ class DecisionTrie:
         self._live[node] = position, answers
         if len(self._live) > LIVE_NODES:
             self._live.popitem(last=False)
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """For work that grows a trie: its objects form no cycles, and searching them takes a fifth of the time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def _advance(position: Position, answer: Any) -> Position | float:

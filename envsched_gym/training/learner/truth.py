@@ -6,6 +6,7 @@ from envsched_gym.scheduling import Strategy
 from envsched_gym.scheduling.memory import Bools, Floats, Ints
 from envsched_gym.training.learner.course import Course
 from envsched_gym.training.learner.episodes import Likelihood, follow, sample
+from envsched_gym.training.learner.policy import Weights
 
 SEARCH_EVERY = 16
 
@@ -17,9 +18,7 @@ class Truth:
     `SEARCH_EVERY`-th call. So the mean is a lower bound, short only by the ways not yet met.
     """
 
-    def __init__(
-        self, course: Course, tasks: Ints, weights: Floats, noisy: Bools, rng: np.random.Generator
-    ) -> None:
+    def __init__(self, course: Course, tasks: Ints, weights: Weights, noisy: Bools, rng: np.random.Generator) -> None:
         self._course, self._tasks, self._weights, self._rng = course, tasks, weights, rng
         self._noisy = noisy
         self._known = dict.fromkeys(course.solutions[task] for task in tasks)
@@ -31,9 +30,7 @@ class Truth:
             self._search()
         self._calls += 1
         known, chances = self._episodes, self._likelihood.per_episode(self._weights)
-        mean, square = (
-            np.bincount(known.tasks, chances * known.rewards**power, len(self._noisy)) for power in (1, 2)
-        )
+        mean, square = (np.bincount(known.tasks, chances * known.rewards**power, len(self._noisy)) for power in (1, 2))
         return mean[self._tasks], np.where(self._noisy, 0, square - mean**2).clip(0)[self._tasks]
 
     def _search(self) -> None:

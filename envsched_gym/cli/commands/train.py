@@ -1,0 +1,75 @@
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from envsched_gym.cli.progress import progress_bar
+from envsched_gym.cli.shared import AsJson, Paths, print_json, print_table
+
+if TYPE_CHECKING:
+    from envsched_gym.training.learner import Result
+
+
+def command(
+    paths: Paths = None,
+    strategy: Annotated[
+        list[str] | None, typer.Option(help="May be repeated, for a run each. Default: the suite's, or envsched+.")
+    ] = None,
+    rollouts: Annotated[int | None, typer.Option(min=1, help="Per run. Default: 20 per training task.")] = None,
+    seed: Annotated[int, typer.Option(min=0)] = 0,
+    imitation: Annotated[float | None, typer.Option(help="Solutions per template to imitate first.")] = None,
+    learning_rate: Annotated[float | None, typer.Option()] = None,
+    log_dir: Annotated[
+        Path | None, typer.Option(help="Each run logs to a folder in here, for `envsched report`.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Train the built-in learner, and show held-out success before and after."""
+    import warnings
+
+    from envsched_gym.errors import UnknownNameError, suggest
+    from envsched_gym.registry import Registry
+    from envsched_gym.scheduling import STRATEGIES, HealthWarning
+    from envsched_gym.training.learner import Contender, Course, Regime, Trial
+
+    for name in strategy or ():
+        if name not in STRATEGIES:
+            raise UnknownNameError(f"There is no strategy {name!r}. {suggest(name, STRATEGIES)}")
+    given = {"rollouts": rollouts, "imitation": imitation, "learning_rate": learning_rate}
+    regime = Regime(**{name: value for name, value in given.items() if value is not None})  # type: ignore[arg-type]
+    results = {}
+    with progress_bar("Loading and imitating") as show, warnings.catch_warnings():
+        warnings.simplefilter("ignore", HealthWarning)  # the run log keeps them for the report
+        course = Course(Registry.load(*paths or ()))
+        trial = Trial(course, regime, seed)
+        for choice in strategy or [course.default_strategy]:
+            name = choice if isinstance(choice, str) else "suite"
+            results[name] = trial.train(
+                Contender(choice),
+                log_dir and log_dir / name,
+                lambda done, name=name: show(done, trial.budget, f"Training with {name}"),  # type: ignore[misc]
+            )
+    if as_json:
+        print_json(course.facts() | {"seed": seed, "regime": regime, "runs": results})
+        return
+    _print_results(results)
+    typer.echo(course.describe())
+    if log_dir:
+        typer.echo(f"For the curves and the picks, run: envsched report {log_dir}")
+
+
+def _print_results(results: "dict[str, Result]") -> None:
+    """An environment's row is for the first split in which it has tasks."""
+    first = next(iter(results.values()))
+    stages = [first.before, *(result.after for result in results.values())]
+    header = ["before", *(f"after {name}" for name in results)]
+    envs: dict[str, str] = {}
+    for split, score in first.before.items():
+        envs |= {env: split for env in score.by_env if env not in envs}
+    rows = [[env, split, *(f"{stage[split].by_env[env]:.0%}" for stage in stages)] for env, split in envs.items()]
+    print_table(["environment", "unseen", *header], rows, "Held-out success")
+    totals = [
+        [f"unseen {split}", score.tasks, *(f"{stage[split].success:.1%}" for stage in stages)]
+        for split, score in first.before.items()
+    ]
+    print_table(["held out", "tasks", *header], totals, f"In all, after {first.budget:,} rollouts")

@@ -1,0 +1,29 @@
+"""A fair comparison of strategies on the built-in learner."""
+
+from envsched_gym.training.comparison.arena import Arena, Runs
+from envsched_gym.training.comparison.baselines import BASELINE, CONTENDERS, Learnability, Oracle, Thompson
+from envsched_gym.training.comparison.plots import plot
+from envsched_gym.training.comparison.regimes import REGIMES, REPORTING_SEEDS, TUNING_SEEDS, tune
+from envsched_gym.training.comparison.summary import Estimate, Standing, Summary, summarise
+from envsched_gym.training.comparison.text import overview, tables
+
+__all__ = [
+    "BASELINE",
+    "CONTENDERS",
+    "REGIMES",
+    "REPORTING_SEEDS",
+    "TUNING_SEEDS",
+    "Arena",
+    "Estimate",
+    "Learnability",
+    "Oracle",
+    "Runs",
+    "Standing",
+    "Summary",
+    "Thompson",
+    "overview",
+    "plot",
+    "summarise",
+    "tables",
+    "tune",
+]

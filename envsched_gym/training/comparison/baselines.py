@@ -1,0 +1,83 @@
+"""Well-known samplers that the curricula are measured against, and an oracle that shows the headroom."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from envsched_gym.scheduling import Plan, Run, Step, Strategy
+from envsched_gym.scheduling.memory import Floats, Ints
+from envsched_gym.training.learner import Contender, Informed
+
+
+@dataclass
+class _Counting(Strategy):
+    """Keeps a Beta posterior over each task's success rate."""
+
+    memory: float = 0.9
+    """Each new rollout of a task shrinks its older ones by this factor, since the policy moves."""
+
+    def start(self) -> None:
+        self._wins = self.run.memory.per_task("wins")
+        self._losses = self.run.memory.per_task("losses")
+
+    def observe(self, step: Step) -> None:
+        for counts, share in (self._wins, step.mean), (self._losses, 1 - step.mean):
+            np.multiply.at(counts, step.tasks, self.memory**step.sizes)
+            np.add.at(counts, step.tasks, share * step.sizes)
+
+
+@dataclass
+class Thompson(_Counting):
+    """Draws a success rate for every task, and takes those nearest to a half."""
+
+    def plan(self, size: int) -> Plan:
+        rates = self.run.rng.beta(1 + self._wins, 1 + self._losses)
+        return Plan(_highest(self.run, rates * (1 - rates), size), "exploitation: drawn near a half")
+
+
+@dataclass
+class Learnability(_Counting):
+    """Draws tasks in proportion to p(1 − p), where p is the posterior's mean."""
+
+    def plan(self, size: int) -> Plan:
+        rates = (1 + self._wins) / (2 + self._wins + self._losses)
+        return Plan(_drawn(self.run, rates * (1 - rates), size), "exploitation: drawn by p(1 − p)")
+
+
+@dataclass
+class Oracle(Informed):
+    """Draws tasks in proportion to a power of their true reward variance under the current policy."""
+
+    power: float = 2.0
+
+    def plan(self, size: int) -> Plan:
+        mean, variance = self.truth()
+        tasks = _drawn(self.run, variance**self.power + 1e-12, size)
+        return Plan(tasks, "oracle: drawn by true variance", mean[tasks], variance[tasks])
+
+
+def _highest(run: Run, scores: Floats, size: int) -> Ints:
+    return np.argsort(np.where(run.allowed, -scores, np.inf))[:size]
+
+
+def _drawn(run: Run, weights: Floats, size: int) -> Ints:
+    """Without replacement."""
+    return _highest(run, weights / run.rng.exponential(size=len(weights)), size)
+
+
+BASELINE = "uniform"
+CONTENDERS = {
+    BASELINE: Contender("uniform"),
+    "discard-flat": Contender("uniform", discard_flat=True),
+    "thompson": Contender(Thompson()),
+    "learnability": Contender(Learnability()),
+    "basic": Contender("basic"),
+    "envsched": Contender("envsched"),
+    "envsched+": Contender("envsched+"),
+    "uniform/4": Contender("uniform", group_size=4),
+    "envsched+/4": Contender("envsched+", group_size=4),
+    "uniform/auto": Contender("uniform", group_size="auto"),
+    "envsched+/auto": Contender("envsched+", group_size="auto"),
+    "oracle": Contender(Oracle()),
+}
+"""After a slash comes the group size. Smaller groups help by themselves, so uniform gets them too."""
