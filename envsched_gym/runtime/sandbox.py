@@ -56,6 +56,7 @@ class Sandbox:
         ).fetchall()  # less to roll back
         self.footprint = Footprint()
         self._tables: set[str] = set()
+        self._deadline = 0.0
         self.allow(limits.LOAD_SQL_STEPS)
 
     def restrict_to(self, tables: set[str]) -> None:
@@ -77,14 +78,14 @@ class Sandbox:
 
     def allow(self, steps: int) -> None:
         """Start a new budget of SQL work."""
-        self._steps_left = steps
-        self._deadline: float | None = None
+        self._budget, self._spent = steps, 0
 
     def _spend(self) -> bool:
         """Whether to stop. The time limit is for the few instructions that are slow on huge values."""
-        self._steps_left -= _PROGRESS_EVERY
-        self._deadline = self._deadline or time.thread_time() + limits.SQL_SECONDS
-        return self._steps_left < 0 or time.thread_time() > self._deadline
+        self._spent += _PROGRESS_EVERY
+        if self._spent == 2 * _PROGRESS_EVERY:  # SQLite counts across runs, so a first call says nothing
+            self._deadline = time.thread_time() + limits.SQL_SECONDS
+        return self._spent > self._budget or (self._spent > 2 * _PROGRESS_EVERY and time.thread_time() > self._deadline)
 
     def _authorize(self, action: int, table: str | None, name: str | None, *_: str | None) -> int:
         allowed = action in _ALWAYS
