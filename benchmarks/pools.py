@@ -7,9 +7,9 @@ import numpy as np
 import orjson
 
 import envsched_gym as eg
-from envsched_gym.graph import TaskProfile
 
 DIMENSIONS = 32
+NEIGHBORS = {"within_env": 6, "cross_env": 12}
 
 
 @cache
@@ -35,19 +35,24 @@ def declared(tasks, envs):
     return eg.TaskGraph.from_profiles(profiles(tasks, envs))
 
 
-def embedded(tasks, envs):
+def embedded(tasks, envs, topic_strength=1):
     """Embeddings that lie loosely around one topic per 500 tasks."""
     rng = np.random.default_rng(0)
     matrices = []
     for _ in range(2):
         topics = rng.standard_normal((tasks // 500 + 20, DIMENSIONS), np.float32)
         matrices.append(rng.standard_normal((tasks, DIMENSIONS), np.float32) * 0.7)
-        matrices[-1] += topics[rng.integers(len(topics), size=tasks)]
+        matrices[-1] += topic_strength * topics[rng.integers(len(topics), size=tasks)]
     names = [f"env{number * envs // tasks}" for number in range(tasks)]
     return eg.TaskGraph.from_vectors([f"{env}/{number}" for number, env in enumerate(names)], names, *matrices)
 
 
-def write_table(path, pool: list[TaskProfile]):
+def shapeless(tasks, envs):
+    """Pure noise, which is the worst case for an approximate search."""
+    return embedded(tasks, envs, topic_strength=0)
+
+
+def write_table(path, pool):
     """The pool as a task table."""
     with path.open("wb") as file:
         for task in pool:
@@ -55,3 +60,8 @@ def write_table(path, pool: list[TaskProfile]):
             row = {"env": task.env, "task": task.id.partition("/")[2], "prompt": task.prompt}
             row |= {"solution": task.tools, "verifier": task.verifier, "topology": stages}
             file.write(orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE))
+
+
+def find_neighbors(graph):
+    """Both relations, as the strategies ask for them."""
+    return {relation: graph.neighbors(relation, k) for relation, k in NEIGHBORS.items()}
