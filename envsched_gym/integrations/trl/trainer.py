@@ -1,0 +1,216 @@
+"""A `GRPOTrainer` whose tasks come from a scheduler, and whose tools and rewards come from a registry."""
+
+import math
+import warnings
+from collections import defaultdict
+from collections.abc import Iterable
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+from accelerate.utils import gather_object
+from datasets import Dataset
+from trl import GRPOConfig, GRPOTrainer
+
+from envsched_gym.errors import UsageError
+from envsched_gym.integrations.trl.chat import Chat, Turn
+from envsched_gym.integrations.trl.ranks import SharedDispatcher
+from envsched_gym.integrations.trl.template import Message, Template
+from envsched_gym.registry import Registry
+from envsched_gym.runtime import DeclaredEnvironment, Task, Verdict
+from envsched_gym.scheduling import Scheduler
+from envsched_gym.scheduling.checkpoint import Checkpoint
+
+SCHEDULER_FILE = "curriculum.zip"
+_SUPPLIED = ("train_dataset", "tools", "environment_factory", "rollout_func")
+
+Row = dict[str, Any]
+
+
+def task_dataset(tasks: Iterable[str | Task]) -> Dataset:
+    """Tasks as an `eval_dataset`."""
+    return Dataset.from_dict({"task": [task.id if isinstance(task, Task) else task for task in tasks]})
+
+
+def verifier(verdict: list[Verdict], **_: Any) -> list[float | None]:
+    """The first reward function."""
+    return [each.reward if each.scored else None for each in verdict]
+
+
+class CurriculumGRPOTrainer(GRPOTrainer):
+    """Picks the tasks of each generation batch at the moment of generating, so every earlier reward counts.
+
+    Episodes are played here and not by TRL's tool loop, which would score a malformed call as the final reply,
+    show an author's mistake to the model, and ignore an environment's `max_steps`.
+
+    Args:
+        scheduler: By default one that plans a generation batch at a time. Only the main rank's is used.
+        reward_funcs: Added to the verifier's reward. They also get `task`, `env` and `verdict`.
+            The scheduler learns from the verifier alone.
+        eval_dataset: From `task_dataset`, or a dict of such. By default the registry's held-out tasks.
+        kwargs: Those of `GRPOTrainer`.
+    """
+
+    def __init__(
+        self,
+        model: Any,
+        registry: Registry,
+        scheduler: Scheduler | None = None,
+        *,
+        args: GRPOConfig,
+        reward_funcs: Any = (),
+        eval_dataset: Any = None,
+        **kwargs: Any,
+    ) -> None:
+        if given := [name for name in _SUPPLIED if name in kwargs]:
+            raise UsageError(f"Leave out {given[0]}: tasks, tools and rollouts come from the registry.")
+        groups = args.generation_batch_size // args.num_generations
+        self.registry = registry
+        self.scheduler = scheduler or Scheduler(registry, batch_size=groups, seed=args.seed)
+        self._check_playable(map(registry.task, self.scheduler.ids))
+        _warn_of_lag(self.scheduler, groups)
+        if eval_dataset is None and (held_out := [task for task in registry.tasks if task.split == "test"]):
+            self._check_playable(held_out)
+            eval_dataset = task_dataset(held_out)
+        # The rows only set the length of an epoch: a group for each training task.
+        rows = {"prompt": [[{"role": "user", "content": ""}]] * max(groups, len(self.scheduler.ids))}
+        super().__init__(
+            model,
+            [verifier, *(reward_funcs if isinstance(reward_funcs, list | tuple) else [reward_funcs])],
+            args,
+            Dataset.from_dict(rows),
+            eval_dataset,
+            **kwargs,
+        )
+        if self._tp_size > 1:
+            raise UsageError("Training with tensor parallelism is not supported. Give each rank its own rollouts.")
+        self.rollout_func = self._play
+        self._signature_columns = ["prompt", "task"]
+        self._template = Template(self)
+        self._dispatcher = SharedDispatcher(self.scheduler, self.num_generations, self.accelerator)
+        self._chats: list[Chat] = []
+        self._candidates: list[list[list[int]]] | None = None
+        self._evaluated: dict[str, list[float]] = defaultdict(list)
+
+    def log(self, logs: dict[str, float], start_time: float | None = None) -> None:
+        if self.model.training and self.accelerator.is_main_process:
+            logs.update({f"curriculum/{name}": value for name, value in self.scheduler.metrics().items()})
+        super().log(logs, start_time)
+
+    def evaluation_loop(self, *args: Any, metric_key_prefix: str = "eval", **kwargs: Any) -> Any:
+        """Adds `success`, in all and by environment. Each task counts once, even if it also padded a batch."""
+        self._evaluated.clear()
+        output = super().evaluation_loop(*args, metric_key_prefix=metric_key_prefix, **kwargs)
+        if not (means := {task: fmean(rewards) for task, rewards in self._evaluated.items()}):
+            return output
+        by_env = defaultdict(list)
+        for task, mean in means.items():
+            by_env[self.registry.task(task).env].append(mean)
+        success, each = fmean(means.values()), {env: fmean(own) for env, own in sorted(by_env.items())}
+        output.metrics[f"{metric_key_prefix}_success"] = success
+        output.metrics.update({f"{metric_key_prefix}_success/{env}": mean for env, mean in each.items()})
+        if self.accelerator.is_main_process:
+            name = "held-out" if metric_key_prefix == "eval" else metric_key_prefix.removeprefix("eval_")
+            self.scheduler.log_evaluation(success, each, name)
+        return output
+
+    def _generate_and_score_completions(self, inputs: list[Row]) -> Any:
+        if not self.model.training:
+            return super()._generate_and_score_completions(self._start([row["task"] for row in inputs]))
+        with self._dispatcher.issue(len(inputs)) as tasks:
+            return super()._generate_and_score_completions(self._start(tasks))
+
+    def _start(self, ids: list[str]) -> list[Row]:
+        tasks = [self.registry.task(each) for each in ids]
+        rounds = self.max_tool_calling_iterations
+        self._chats = [Chat(self._environment(task), task, self._template, rounds) for task in tasks]
+        return [
+            {"prompt": chat.opening, "task": task.id, "env": task.env}
+            for task, chat in zip(tasks, self._chats, strict=True)
+        ]
+
+    def _play(self, prompts: list[list[Message]], trainer: GRPOTrainer) -> dict[str, Any]:
+        """Generating may need every rank (vLLM, ZeRO-3), so one that is done writes turns that nobody reads."""
+        chats = live = self._chats
+        while any(gather_object([bool(live)])):
+            ids, logprobs, candidates = self._generate_single_turn(
+                [chat.ids for chat in live] or [chats[0].prompt], None, 1
+            )
+            for index, chat in enumerate(live):
+                chat.take(Turn(ids[index], logprobs and logprobs[index], candidates and candidates[index]))
+            live = [chat for chat in live if not chat.done]
+        for chat in chats:
+            self._log_metric("tools/calls", chat.calls)
+            self._log_metric("tools/errors", chat.errors)
+        self._candidates = candidates and [chat.completion.candidates for chat in chats]
+        return {
+            "prompt_ids": [chat.prompt for chat in chats],
+            "completion_ids": [chat.completion.ids for chat in chats],
+            "env_mask": [chat.completion.written for chat in chats],
+            "logprobs": logprobs and [chat.completion.logprobs for chat in chats],
+            "verdict": [chat.verdict for chat in chats],
+        }
+
+    def _generate(self, prompts: list[list[Message]]) -> tuple[Any, ...]:
+        """Restores two things that TRL does not take from a `rollout_func`: the messages, and vLLM's candidates."""
+        prompt_ids, completion_ids, written, _, logprobs, _, *rest = super()._generate(prompts)
+        messages = [chat.completion.messages for chat in self._chats]
+        return prompt_ids, completion_ids, written, messages, logprobs, self._candidates, *rest
+
+    def _calculate_rewards(self, inputs: list[Row], *args: Any) -> Any:
+        rewards = super()._calculate_rewards(inputs, *args)
+        # TRL gives a rollout no advantage only if it has no reward at all. Otherwise an outage would count as 0.
+        rewards[rewards[:, 0].isnan()] = math.nan
+        self._log_completion_extra("task", [row["task"] for row in inputs])
+        self._log_completion_extra("verdict", [str(row["verdict"]) for row in inputs])
+        results = gather_object([(row["task"], row["verdict"]) for row in inputs])
+        if self.model.training:
+            self._dispatcher.finish([verdict for _, verdict in results])
+        else:
+            for task, verdict in results:
+                if verdict.scored:
+                    self._evaluated[task].append(verdict.reward)
+        return rewards
+
+    def _save_checkpoint(self, model: Any, trial: Any) -> None:
+        if self.accelerator.is_main_process:  # first, so that no checkpoint is complete without it
+            folder = Path(self._get_output_dir(trial), f"checkpoint-{self.state.global_step}")
+            folder.mkdir(parents=True, exist_ok=True)
+            self.scheduler.save(folder / SCHEDULER_FILE)
+        super()._save_checkpoint(model, trial)
+
+    def _load_optimizer_and_scheduler(self, checkpoint: str | None) -> None:
+        super()._load_optimizer_and_scheduler(checkpoint)
+        if checkpoint is None or not self.accelerator.is_main_process:
+            return
+        if not (path := Path(checkpoint, SCHEDULER_FILE)).exists():
+            raise UsageError(
+                f"{path} is missing, so the curriculum cannot resume. "
+                f"To start a new one from these weights, pass {str(checkpoint)!r} as the model instead."
+            )
+        self.scheduler.load_state_dict(Checkpoint.load(path).to_dict())
+
+    def _send_telemetry(self) -> None:
+        """TRL would report each new trainer to Hugging Face."""
+
+    def _environment(self, task: Task) -> DeclaredEnvironment:
+        if not isinstance(environment := self.registry.environments[task.env], DeclaredEnvironment):
+            raise UsageError(
+                f"{task.env!r} declares no tools and verifier, so a model cannot play it. "
+                "Leave it out with registry.subset([...])."
+            )
+        return environment
+
+    def _check_playable(self, tasks: Iterable[Task]) -> None:
+        """Now, and not hours into the run. Starting an episode also finds a judge that is not configured."""
+        for task in tasks:
+            self._environment(task).start(task)
+
+
+def _warn_of_lag(scheduler: Scheduler, groups: int) -> None:
+    if groups % scheduler.batch_size:
+        warnings.warn(
+            f"The scheduler plans {scheduler.batch_size} picks at a time, but a generation batch takes "
+            f"{groups}, so picks will lag behind rewards. Use Scheduler(registry, batch_size={groups}).",
+            stacklevel=3,
+        )
