@@ -10,10 +10,12 @@ from typing import TYPE_CHECKING, Any, Self
 import gymnasium
 
 from envsched_gym.bundled import DEFAULT_SUITE, ENVIRONMENTS
-from envsched_gym.errors import UnknownNameError, UsageError, suggest
+from envsched_gym.errors import EnvSchedError, UnknownNameError, UsageError, suggest
 from envsched_gym.graph import TaskGraph
 from envsched_gym.runtime import Environment, Judge, Task
 from envsched_gym.runtime.loading import load
+from envsched_gym.spec.discovery import Suite
+from envsched_gym.spec.source import Faults
 
 if TYPE_CHECKING:
     import networkx
@@ -37,9 +39,27 @@ class Registry:
 
         Every solution is replayed. A `SpecError` lists all the faults that were found.
         """
-        loaded = load(map(Path, paths or [DEFAULT_SUITE]), judge)
-        loaded.faults.raise_any()
-        return cls(loaded.environments.values(), loaded.scheduler_settings)
+        registry, faults = cls.inspect(*paths, judge=judge)
+        faults.raise_any()
+        return registry
+
+    @classmethod
+    def inspect(cls, *paths: str | PathLike[str], judge: Judge | None = None) -> tuple[Self, Faults]:
+        """Like `load`, but gives the sound environments and the faults of the others."""
+        environments, settings, suites, faults = load(map(Path, paths or [DEFAULT_SUITE]), judge)
+        registry = cls(environments.values(), settings)
+        for suite in suites if settings and not faults else ():
+            registry._try_scheduler(suite, faults)
+        return registry, faults
+
+    def _try_scheduler(self, suite: Suite, faults: Faults) -> None:
+        from envsched_gym.scheduling import Scheduler
+
+        if suite.scheduler_settings:
+            try:
+                Scheduler(self, **suite.scheduler_settings)
+            except EnvSchedError as error:
+                faults.add(suite.where / "scheduler", str(error))
 
     @classmethod
     def bundled(cls, name: str) -> Self:

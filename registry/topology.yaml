@@ -13,9 +13,9 @@ eligibility: {kind: guard, meaning: Check that a rule allows the change.}
 authorize: {kind: guard, meaning: Establish that the asker may act., also: [authorization]}
 capacity: {kind: guard, meaning: Check that there is room or stock., also: [availability]}
 
-create: {kind: write, meaning: Add a record.}
+create: {kind: write, meaning: Add a record., also: [insert]}
 update: {kind: write, meaning: Change fields of a record.}
-delete: {kind: write, meaning: Remove a record.}
+delete: {kind: write, meaning: Remove a record., also: [remove]}
 transition: {kind: write, meaning: Move a record to its next status.}
 relation_update: {kind: write, meaning: Link or unlink two records., also: [link]}
 transfer: {kind: write, meaning: Move a quantity from one record to another.}

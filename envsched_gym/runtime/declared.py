@@ -61,7 +61,7 @@ class DeclaredEnvironment(Environment):
     def profiles(self, tasks: Iterable[Task]) -> Iterator[TaskProfile]:
         alike: dict[tuple[Any, ...], TaskProfile] = {}  # one replay serves the tasks of one shape
         for task in tasks:
-            sizes = map(len, self._goals[task.id].outcomes)
+            sizes = (len(ending.changes or ()) for ending in self._goals[task.id].endings)
             shape = (task.template, *sizes, *(call["name"] for call in task.solution))
             if shape not in alike:
                 alike[shape] = profile_of(task, self._solved(task))
@@ -96,6 +96,7 @@ def build_declared(
         instructions,
         spec.max_steps,
     )
+    faults_before_rows = len(faults)
     populate(
         database,
         spec.state,
@@ -104,6 +105,7 @@ def build_declared(
         faults,
     )
 
+    rows_are_whole = len(faults) == faults_before_rows
     templates = []
     for name in spec.tasks:
         with faults.gather():
@@ -112,6 +114,7 @@ def build_declared(
             raise (top / "tasks" / name).error(f"More than {limits.TASKS:,} tasks. Add `sample:` to keep fewer.")
     statements = [step.statement for tool in world.tools.values() for step in tool.steps]
     add_indexes(database, statements + [each for template in templates for each in template.rules.setup])
-    built = [pair for template in templates for pair in template.build(holds_out, faults)]
+    # Without some of its rows, a sound solution may fail.
+    built = [pair for template in templates if rows_are_whole for pair in template.build(holds_out, faults)]
     tasks, goals = [task for task, _ in built], {task.id: goal for task, goal in built}
     return DeclaredEnvironment(spec.name, spec.description, tasks, (0.0, 1.0), top, world, goals, judge)

@@ -10,6 +10,10 @@ from envsched_gym.runtime.database import Changes
 from envsched_gym.spec.models import FieldSpec
 from envsched_gym.spec.tables import Row, Table
 
+_DEEPEST = 4  # references between new rows may form a cycle
+
+Place = tuple[str, Row]
+"""A table and a key."""
 Fields = dict[str, Any]
 """A row's compared fields. Each is a scalar or a `_Token`."""
 
@@ -41,63 +45,64 @@ Effects = dict[tuple[Any, ...], Effect]
 """By an identity that does not depend on generated keys."""
 
 
-def effects_of(changes: Changes, tables: Mapping[str, Table]) -> Effects:
-    keyed: dict[tuple[str, Row], list[Row | None]] = defaultdict(lambda: [None, None])
-    for (name, rowid), rows in changes.items():
-        for side, row in enumerate(rows):
-            if row is not None:  # a row that is deleted and inserted again has two rowids, but one key
-                keyed[name, tables[name].key_of(row) or (rowid, side)][side] = row
-    new = {at: after for at, (before, after) in keyed.items() if after and not before and tables[at[0]].generated}
-    names = _NewRowNames(tables, new, [(name, after) for (name, _), (_, after) in keyed.items() if after])
+class Reading:
+    """Changes as `effects`. A new row with a generated key goes by a name made from its content."""
 
-    effects: Effects = {}
-    by_content: Counter[tuple[str, tuple[tuple[str, Any], ...], str]] = Counter()
-    for (name, key), (before, after) in keyed.items():
-        table = tables[name]
-        first, last = (
-            before and names.fields(table, before),
-            after and names.fields(table, after, before or ()),
-        )
-        if (name, key) in new or not table.key:
-            content = tuple((last if after else first or {}).items())  # type: ignore[union-attr]
-            by_content[name, content, names.twin_mark(name, key)] += 1 if after else -1
-        elif first != last:
-            label = ", ".join(shown((last or first or {})[part]) for part in table.key_names)
-            effects[name, label] = Effect(name, label, first or None, last or None)
-    for (name, content, mark), net in by_content.items():
-        sides = (None, dict(content)) if net > 0 else (dict(content), None)
-        effects |= {(name, content, mark, net > 0, copy): Effect(name, "", *sides) for copy in range(abs(net))}
-    return effects
-
-
-class _NewRowNames:
-    """Names each new row with a generated key by its content, for use wherever that key would stand."""
-
-    def __init__(
-        self, tables: Mapping[str, Table], new: dict[tuple[str, Row], Row], written: list[tuple[str, Row]]
-    ) -> None:
+    def __init__(self, changes: Changes, tables: Mapping[str, Table]) -> None:
         self._tables = tables
-        self._new = new
-        self._names: dict[tuple[str, Row], str] = {}
-        self._marks: dict[tuple[str, Row], str] = {}
-        counts = Counter(map(self._name, new))
-        twins = {at for at in new if counts[self._names[at]] > 1}
-        referrers = defaultdict(list)  # rows of equal content are told apart by what refers to them
-        for name, row in written if twins else ():
-            for index, target in tables[name].refs.items():
-                if (target, (row[index],)) in twins:
-                    referrers[target, (row[index],)].append(f"{name}.{index} {self.fields(tables[name], row, ())}")
-        self._marks = {at: str(sorted(rows)) for at, rows in referrers.items()}
+        self._rows: dict[Place, list[Row | None]] = {}
+        for (name, rowid), rows in changes.items():
+            for side, row in enumerate(rows):
+                if row is not None:  # a row that is deleted and inserted again has two rowids, but one key
+                    self._rows.setdefault((name, tables[name].key_of(row) or (rowid, side)), [None, None])[side] = row
+        self._new = {at: now for at, (was, now) in self._rows.items() if now and not was and tables[at[0]].generated}
+        self._names = {at: self._name(at) for at in self._new}
+        self._marks = self._twin_marks()
+        self.effects = self._effects()
 
-    def twin_mark(self, table: str, key: Row) -> str:
-        return self._marks.get((table, key), "")
+    def keys_in(self, other: "Reading") -> dict[tuple[str, Any], Any]:
+        """By table and key, for each new row here: the key that the same row got in the other reading."""
+        theirs = defaultdict(list)
+        for at in sorted(other._new, reverse=True):
+            theirs[other._names[at], other._marks.get(at)].append(at[1][0])
+        found = ((at, theirs[self._names[at], self._marks.get(at)]) for at in sorted(self._new))
+        return {(table, key): keys.pop() for (table, (key,)), keys in found if keys}
 
-    def _name(self, at: tuple[str, Row], depth: int = 0) -> str:
-        fields = self.fields(self._tables[at[0]], self._new[at], (), depth + 1) if depth < 4 else {}
-        name = f"<new {at[0]} {show(fields)}>"
-        return self._names.setdefault(at, name) if depth == 0 else name
+    def _effects(self) -> Effects:
+        effects: Effects = {}
+        by_content: Counter[tuple[str, tuple[tuple[str, Any], ...], str | None]] = Counter()
+        for at, (before, after) in self._rows.items():
+            table = self._tables[at[0]]
+            first = None if before is None else self._fields(table, before)
+            last = None if after is None else self._fields(table, after, before or ())
+            content = last or first or {}
+            if at in self._new or not table.key:
+                by_content[table.name, tuple(content.items()), self._marks.get(at)] += 1 if after else -1
+            elif first != last:
+                label = ", ".join(shown(content[part]) for part in table.key_names)
+                effects[table.name, label] = Effect(table.name, label, first, last)
+        for (name, items, mark), net in by_content.items():
+            sides = (None, dict(items)) if net > 0 else (dict(items), None)
+            effects |= {(name, items, mark, net > 0, copy): Effect(name, "", *sides) for copy in range(abs(net))}
+        return effects
 
-    def fields(self, table: Table, row: Row, was: Row | None = None, depth: int = 0) -> Fields:
+    def _twin_marks(self) -> dict[Place, str]:
+        """New rows of equal content are told apart by what refers to them."""
+        counts = Counter(self._names.values())
+        twins = {at for at, name in self._names.items() if counts[name] > 1}
+        referrers = defaultdict(list)
+        for (name, _), (_, row) in self._rows.items() if twins else ():
+            table = self._tables[name]
+            for index, target in table.refs.items():
+                if row and (at := (target, (row[index],))) in twins:
+                    referrers[at].append(f"{name}.{index} {self._fields(table, row, ())}")
+        return {at: str(sorted(rows)) for at, rows in referrers.items()}
+
+    def _name(self, at: Place, depth: int = 0) -> str:
+        fields = self._fields(self._tables[at[0]], self._new[at], (), depth + 1) if depth < _DEEPEST else {}
+        return f"<new {at[0]} {show(fields)}>"
+
+    def _fields(self, table: Table, row: Row, was: Row | None = None, depth: int = 0) -> Fields:
         """`was` is the row that this one replaces: () for none, and None if this is itself a starting row."""
         result = dict(zip(table.names, row, strict=True))
         for index, column in table.inexact:

@@ -32,6 +32,8 @@ def expand(
     template: str, spec: TaskSpec, database: Database, constants: Mapping[str, Any], where: Where
 ) -> list[Instance]:
     if spec.for_each is None:
+        for key in spec.model_fields_set & {"id", "sample"}:
+            raise (where / key).error(f"`{key}` needs a for_each. Without one, the task's id is {template}.")
         return [Instance(template, dict(constants))]
     rows = _rows(spec.for_each, database, constants, where / "for_each")
     by_hash = {_content_hash(row, where): row for row in rows}  # equal rows are one task

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from envsched_gym.runtime.code import Function
-from envsched_gym.runtime.database import Changes, Layer
-from envsched_gym.runtime.effects import Effects
+from envsched_gym.runtime.database import Layer
+from envsched_gym.runtime.ending import Ending
 from envsched_gym.runtime.statement import Statement
 from envsched_gym.spec.models import TaskSpec
 from envsched_gym.spec.source import Where
@@ -38,12 +38,8 @@ class Goal:
     """The constants and the task's row, as SQL binds them."""
     setup: Layer
     """Shared by the tasks whose setups are alike."""
-    outcomes: list[Changes] = field(default_factory=list)
-    """What each solution changes."""
-    answer: str | None = None
-    mentions: list[str] = field(default_factory=list)
+    endings: list[Ending] = field(default_factory=list)
+    """One for each solution."""
     rubric: str = ""
-    effects: list[Effects] | None = None
-    """The outcomes in canonical form, once an episode has needed them."""
     unseen: set[Any] | None = None
     """The solution's arguments that nothing had shown, once an episode has needed them."""

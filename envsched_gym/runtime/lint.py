@@ -23,9 +23,15 @@ def lint(solved: list[Solved]) -> Iterator[Fault]:
         templates[task.template].append((task, trail))
     first_like: dict[tuple[str, str], Task] = {}
     for members in templates.values():
-        for faults in (_duplicates(members, first_like), _fixed_reply(members), _topology(members)):
+        yield from _braces(*members[0])
+        for faults in (
+            _duplicates(members, first_like),
+            _fixed_reply(members),
+            _topology(members),
+            _idle_setup(members),
+        ):
             yield from list(faults)[:1]
-        for check in (_unseen_values, _free_text, _too_long, _free_credit):
+        for check in (_unseen_values, _free_text, _too_long, _free_credit, _abstains):
             yield from [fault for task, trail in members for fault in check(task, trail)][:1]
 
 
@@ -39,8 +45,13 @@ def _duplicates(members: list[Solved], first_like: dict[tuple[str, str], Task]) 
             )
 
 
+def _braces(task: Task, trail: Trail) -> Iterator[Fault]:
+    for name in [name for name in trail.goal.scope if f"{{{name}}}" in task.prompt][:1]:
+        yield (trail.goal.rules.where / "prompt").warning(f"{{{name}}} stays as it is in the prompt. Write ${name}.")
+
+
 def _fixed_reply(members: list[Solved]) -> Iterator[Fault]:
-    answer, count = Counter(task.answer.casefold() for task, _ in members).most_common(1)[0]
+    answer, count = Counter(trail.goal.endings[0].wanted.text.casefold() for _, trail in members).most_common(1)[0]
     if answer and count == len(members) > 1:
         task, trail = members[0]
         yield (trail.goal.rules.where / "answer").warning(
@@ -53,11 +64,30 @@ def _topology(members: list[Solved]) -> Iterator[Fault]:
     task, trail = members[0]
     rules = trail.goal.rules
     writes = [any(result.changes for result in each.log) for _, each in members]
-    if trail.goal.outcomes and rules.topology.writes is not None and rules.topology.writes not in writes:
+    if (
+        trail.goal.endings[0].changes is not None
+        and rules.topology.writes is not None
+        and rules.topology.writes not in writes
+    ):
         found = "change the state, and it has no stage that writes" if writes[0] else "change nothing"
         yield (rules.where / "topology").warning(
             f"The solutions of {task.template} contradict the topology {task.topology!r}: they {found}. "
             "Give the task a topology that fits."
+        )
+
+
+def _idle_setup(members: list[Solved]) -> Iterator[Fault]:
+    task, trail = members[0]
+    if trail.goal.rules.setup and not any(each.goal.setup.changes for _, each in members):
+        yield (trail.goal.rules.where / "setup").warning(
+            f"The setup of {task.template} changes nothing. Check its WHERE clause, and put quotes around text keys."
+        )
+
+
+def _abstains(task: Task, trail: Trail) -> Iterator[Fault]:
+    if (function := trail.goal.rules.function) and not verify(task, trail, task.answer).scored:
+        yield function.where.warning(
+            f"{function.reference} leaves the solution of {task.id} unscored. Is a `return` missing?"
         )
 
 

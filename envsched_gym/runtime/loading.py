@@ -20,6 +20,7 @@ class Loaded(NamedTuple):
     environments: dict[str, Environment]
     """Those that have no fault."""
     scheduler_settings: dict[str, Any]
+    suites: list[Suite]
     faults: Faults
 
 
@@ -42,10 +43,10 @@ def load(paths: Iterable[Path], judge: Judge | None = None, only: str | None = N
         faults += own
     settings: dict[str, Any] = {}
     for suite in discovery.suites:
-        settings = suite.spec.scheduler.model_dump(exclude_none=True) | settings
+        settings = suite.scheduler_settings | settings
         if not faults and only is None:
             _check_held_out_names(suite, environments, faults)
-    return Loaded(environments, settings, faults)
+    return Loaded(environments, settings, discovery.suites, faults)
 
 
 def _build(found: Found, judge: Judge | None, faults: Faults) -> list[Environment]:

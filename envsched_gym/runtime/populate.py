@@ -41,6 +41,7 @@ def populate(
 ) -> None:
     """Insert the starting rows. A bad row goes to `faults`; a source that cannot be read is raised."""
     placed: dict[str, list[tuple[Where, Row]]] = {name: [] for name in state}
+    faults_before = len(faults)
     for name, spec in state.items():
         if spec.rows is not None:
             table = database.tables[name]
@@ -49,7 +50,7 @@ def populate(
                 records = _records(transaction, table, spec.rows, constants, where / name / "rows")
                 placed[name] = _insert(transaction, table, typed_rows(table, records, faults))
                 database.commit()
-    for name, rows in placed.items():
+    for name, rows in placed.items() if len(faults) == faults_before else ():  # else a target may be missing
         _check_references(database, database.tables[name], rows, faults)
 
 

@@ -68,15 +68,15 @@ def _solution_shape(task: Task, solved: Trail) -> list[str]:
 
 
 def _reward_structure(goal: Goal) -> list[str]:
-    rules, outcome = goal.rules, goal.outcomes[0] if goal.outcomes else {}
+    rules, outcome = goal.rules, goal.endings[0].changes or {}
     parts = {
-        "answer": goal.answer,
-        "mentions": goal.mentions,
+        "answer": rules.spec.answer,
+        "mentions": rules.spec.mentions,
         "expect": rules.expect,
         "never": rules.never,
         "must_call": rules.spec.must_call,
         "partial": rules.partial_credit,
-        "alternatives": len(goal.outcomes) > 1,
+        "alternatives": len(goal.endings) > 1,
     }
     return [
         f"verifier:{rules.verifier}",

@@ -8,6 +8,7 @@ from functools import lru_cache
 Token = str | Decimal
 
 _JOINED = r"\w+(?:[-./:@]\w+)*"  # dates, times, emails and codes are single tokens
+_TYPOGRAPHY = str.maketrans("‘’“”−‐–", "''\"\"---")
 _GROUPED = r"[1-9][0-9]{0,2}(?:,[0-9]{3})+|"
 
 
@@ -21,7 +22,7 @@ _READINGS = (_pattern(_GROUPED), _pattern(""))
 
 
 def _tokens(text: str, reading: re.Pattern[str]) -> tuple[Token, ...]:
-    folded = unicodedata.normalize("NFKC", text).casefold().replace("−", "-").strip().removesuffix(".")
+    folded = unicodedata.normalize("NFKC", text).casefold().translate(_TYPOGRAPHY).strip().removesuffix(".")
     return tuple(Decimal(number.replace(",", "")) if number else word for number, word in reading.findall(folded))
 
 

@@ -44,6 +44,9 @@ def _read_line(entry: Any, may_fail: bool, tools: Mapping[str, Tool | None], whe
         raise where.error(
             f"Write a call as `tool: {{name: value}}`, with `as` or `each` beside it, not {brief(entry)}."
         )
+    for key in entry[names[0]] or ():
+        if ":" in key:
+            raise where.error(f"YAML reads {key!r} as one name. Put a space after the colon.")
     if names[0] not in tools:
         raise where.error(f"There is no tool {names[0]!r}. {suggest(names[0], tools)}")
     return Line(names[0], entry[names[0]] or {}, entry.get("as"), entry.get("each"), may_fail, where)
@@ -79,5 +82,7 @@ def replay_solution(
 def _repeats(line: Line, values: dict[str, Any]) -> Iterator[dict[str, Any]]:
     items = [None] if line.each is None else substitute(line.each, values, line.where / "each")
     if not isinstance(items, list) or len(items) > limits.REPEATS:
-        raise (line.where / "each").error(f"`each` needs a list of at most {limits.REPEATS:,}, but is {brief(items)}.")
+        raise (line.where / "each").error(
+            f"`each` needs a list of at most {limits.REPEATS:,}, such as $rows after `as: rows`, but is {brief(items)}."
+        )
     return (values if line.each is None else {**values, "it": item} for item in items)

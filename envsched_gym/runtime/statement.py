@@ -108,7 +108,9 @@ class Compiler:
             for name in sorted(names - set(known)):
                 raise where.error(unknown_name(name, known))
             if quoted := [each for each in _QUOTED.findall(text) if each.strip("%") in {f"${n}" for n in known}]:
-                raise where.error(f"Nothing is bound inside quotes, as in '{quoted[0]}'. Join it with || instead.")
+                raise where.error(
+                    f"Nothing is bound inside quotes, as in '{quoted[0]}'. Drop the quotes, and join text with ||."
+                )
         columns = tuple(column[0] for column in description)
         decoders = self._decoders(description, footprint)
         return Statement(text, names, columns, decoders, frozenset(footprint.reads), frozenset(footprint.writes))
@@ -143,11 +145,16 @@ class Compiler:
 
     def _explain(self, problem: str, sql: str) -> str:
         hint = f"In: {brief(' '.join(sql.split()))}"
-        if found := re.search(r'(?:no such column:|has no column named) "?(?:\w+\.)?(\w+)', problem):
+        nested = {column.partition(".")[2] for column, kind in self._types.items() if kind == "object"}
+        if (found := re.search(r"no such column: (\w+)\.(\w+)", problem)) and found[1] in nested:
+            hint = f"Inside an object, write {found[1]} ->> '{found[2]}'."
+        elif found := re.search(r'(?:no such column:|has no column named) "?(?:\w+\.)?(\w+)', problem):
             used = [table for name, table in self._tables.items() if name in sql] or self._tables.values()
             hint = suggest(found[1], dict.fromkeys(name for table in used for name in table.names))
         elif found := re.search(r"no such table: (\w+)", problem):
             hint = suggest(found[1], self._tables)
+        elif "you supplied a dict" in problem:
+            return "SQL takes values as $name, not as ?."
         elif "not authorized to use function" in problem:
             hint = _REPEATABLE
         return f"Bad SQL: {problem.rstrip('?.')}. {hint}"

@@ -64,6 +64,9 @@ def _read_task(record: dict[str, Any], holds_out: HoldsOut, where: Where) -> tup
     for column in _REQUIRED:
         if not text(column).strip():
             raise where.error(f"This task has no {column!r}. Its columns are {brief(list(record))}.")
+    for column in record.keys() - _COLUMNS if "split" not in record else ():
+        if sorted(column.lower().rstrip("s")) == sorted("split"):  # ignored, it would put test tasks into training
+            raise where.error(f"Is the column {column!r} meant as 'split'? Rename it.")
     if (split := text("split").strip().lower() or "train") not in ("train", "test"):
         raise where.error(f"split is {brief(record['split'])}. Write train or test.")
     task_id = f"{env}/{name}"

@@ -1,17 +1,18 @@
 """Building a template's tasks, each proved by replaying its solution."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from envsched_gym.errors import ToolError, suggest
 from envsched_gym.runtime.database import UNCHANGED, Layer, merge
+from envsched_gym.runtime.ending import Ending, Wanted
 from envsched_gym.runtime.environment import HoldsOut
 from envsched_gym.runtime.expansion import Instance, expand
 from envsched_gym.runtime.goal import Goal
 from envsched_gym.runtime.integrity import check_integrity
 from envsched_gym.runtime.rules import compile_rules
 from envsched_gym.runtime.solutions import Line, read_solution, replay_solution
-from envsched_gym.runtime.task import Task
+from envsched_gym.runtime.task import Call, Task
 from envsched_gym.runtime.tools import Tool
 from envsched_gym.runtime.trail import Trail
 from envsched_gym.runtime.transaction import Transaction
@@ -24,6 +25,15 @@ from envsched_gym.spec.text import render, substitute
 from envsched_gym.spec.values import resolve
 
 _MOST_FAULTY_TASKS = 3  # of one template; the rest are likely to be more of the same
+_MAKE_IT_COUNT = "Make its solution change the state, add `answer`, `mentions` or `must_call`, or say `no_op: true`."
+
+
+class _Replay(NamedTuple):
+    trail: Trail
+    calls: list[Call]
+    values: dict[str, Any]
+    ending: Ending
+    reply: str
 
 
 class Template:
@@ -70,16 +80,9 @@ class Template:
         scope = {name: encode(value) for name, value in instance.values.items()}
         goal = Goal(self.rules, scope, self._setup(instance.id, scope))
         prompt = instance.prompt(spec, where)
-        trails, replays = [], []
-        for lines in self._solutions:
-            trails.append(Trail(self._world, goal))
-            values = dict(instance.values)
-            replays.append((replay_solution(instance.id, lines, trails[-1], values, faults), values))
-        calls, values = replays[0]
-        if self.rules.function is None or spec.solution is not None or spec.solutions:
-            goal.outcomes = [trail.changes for trail in trails]
-        goal.answer = None if spec.answer is None else self._reply_part(spec.answer, values, where / "answer")
-        goal.mentions = [self._reply_part(text, values, where / "mentions") for text in spec.mentions]
+        replays = [self._replay(instance, lines, goal, faults) for lines in self._solutions]
+        goal.endings = [replay.ending for replay in replays]
+        calls, values, reply = replays[0].calls, replays[0].values, replays[0].reply
         goal.rubric = render(self.rules.rubric, values, where / "rubric")
         held_out = spec.split == "test" or holds_out(instance.id, self._id, self._env)
         task = Task(
@@ -88,30 +91,42 @@ class Template:
             template=self._id,
             prompt=prompt,
             solution=calls,
-            answer=goal.answer or ", ".join(goal.mentions),
+            answer=reply,
             topology=self.rules.topology.text,
             split="test" if held_out else "train",
             extra=resolve(substitute(spec.extra, values, where / "extra")),
         )
-        self._prove(task, goal, trails if goal.outcomes and not faults else [])
+        if not faults and goal.endings[0].changes is not None:
+            for replay in replays:
+                self._prove_passes(task, replay)
+        self._prove_not_free(task, goal, "Fix its failing call." if faults else _MAKE_IT_COUNT)
         return task, goal
 
-    def _reply_part(self, text: str, values: Mapping[str, Any], where: Where) -> str:
-        if substitute(text, values, where) is None or not (rendered := render(text, values, where).strip()):
-            raise where.error(f"{text!r} is empty or NULL for a task of {self._id}. Leave such rows out of for_each.")
-        return rendered
+    def _replay(self, instance: Instance, lines: list[Line], goal: Goal, faults: Faults) -> _Replay:
+        spec, trail, values = self._spec, Trail(self._world, goal), dict(instance.values)
+        calls = replay_solution(instance.id, lines, trail, values, faults)
+        wanted = Wanted.of(spec, values, self._where)
+        judged_alone = self.rules.function is not None and spec.solution is None and not spec.solutions
+        quotes_keys = wanted.text and any(trail.database.tables[table].generated for table, _ in trail.changes)
+        results = {line.keep_as: values[line.keep_as] for line in lines if line.keep_as and quotes_keys}
+        ending = Ending(None if judged_alone else trail.changes, wanted, instance.values if results else {}, results)
+        reply = render(spec.example_reply, values, self._where / "example_reply") or wanted.text
+        return _Replay(trail, calls, values, ending, reply)
 
-    def _prove(self, task: Task, goal: Goal, solved: list[Trail]) -> None:
-        for trail in solved:
-            if (verdict := verify(task, trail, task.answer)).reward < 1 and verdict.scored:
-                raise self._where.error(f"The solution of {task.id} does not pass its own verifier: {verdict}")
-        if self._spec.no_op or self.rules.verifier == "llm_judge" or task.answer or self._spec.must_call:
+    def _prove_passes(self, task: Task, replay: _Replay) -> None:
+        verdict = verify(task, replay.trail, replay.reply)
+        if verdict.reward < 1 and verdict.scored:
+            hint = " If it needs another reply, give one as `example_reply`." if self.rules.function else ""
+            raise self._where.error(
+                f"The solution of {task.id}, with the reply {replay.reply!r}, fails its own verifier: {verdict}{hint}"
+            )
+
+    def _prove_not_free(self, task: Task, goal: Goal, advice: str) -> None:
+        spec = self._spec
+        if spec.no_op or spec.answer or spec.mentions or spec.must_call or self.rules.verifier == "llm_judge":
             return
         if verify(task, Trail(self._world, goal), "").reward == 1:
-            raise self._where.error(
-                f"Doing nothing passes {task.id}. Make its solution change the state, add `answer`, `mentions` "
-                "or `must_call`, or say `no_op: true`."
-            )
+            raise self._where.error(f"Doing nothing passes {task.id}. {advice}")
 
     def _setup(self, task_id: str, scope: dict[str, Any]) -> Layer:
         statements = self.rules.setup

@@ -71,19 +71,21 @@ class Trail:
                 _RECENT[key] = known
         result, self.layer = known
         if self.goal.rules.never and self.breach is None and (result.changes or not self.log):
-            self.breach = next(iter(self.true_of(self.goal.rules.never, unknown=True)), None)
+            self.breach = next(iter(self.broken(self.goal.rules.never, must_hold=False)), None)
         self.log += (result,)
         return result
 
-    def true_of(self, conditions: Mapping[str, Statement], unknown: bool) -> list[str]:
-        """The conditions that hold now. An agent's data may make one fail to run, and it then counts as `unknown`."""
+    def broken(self, conditions: Mapping[str, Statement], must_hold: bool) -> list[str]:
+        """Of conditions that must all hold, or that none may, those that are against it now.
+
+        An agent's data may make a condition fail to run, and that counts as against it.
+        """
         found = []
         with self.transaction() as transaction:
             for text, statement in conditions.items():
                 try:
-                    holds = transaction.holds(statement, self.goal.scope)
+                    if transaction.holds(statement, self.goal.scope, every_row=must_hold) != must_hold:
+                        found.append(text)
                 except ToolError:
-                    holds = unknown
-                if holds:
                     found.append(text)
         return found

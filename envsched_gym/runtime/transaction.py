@@ -13,6 +13,7 @@ from envsched_gym.spec import limits
 from envsched_gym.spec.tables import Row
 
 TOO_LARGE = "The result is past the limit on size. Ask for less."
+_REFUSALS = (apsw.Error, OverflowError, UnicodeError)
 _UNMEASURED_ROWS = 32  # results up to this long cannot be large enough to matter
 
 
@@ -68,7 +69,7 @@ class Transaction:
         """Run the statement, and give its first row if it has one."""
         try:
             return self.database.cursor.execute(sql, values).fetchone()
-        except (apsw.Error, OverflowError, UnicodeError) as error:
+        except _REFUSALS as error:
             raise _refusal(error) from None
 
     def all(self, sql: str, values: Any) -> list[Row]:
@@ -81,13 +82,17 @@ class Transaction:
                 room -= sum(len(value) if isinstance(value, str | bytes) else 2 for value in row)
                 if room < 0 or len(rows) > limits.ROWS:
                     raise ToolError(TOO_LARGE)
-        except (apsw.Error, OverflowError, UnicodeError) as error:
+        except _REFUSALS as error:
             raise _refusal(error) from None
         return rows
 
-    def holds(self, condition: Statement, values: Any) -> bool:
-        row = self.first(condition.sql, values)
-        return row is not None and row[0] not in (None, 0)
+    def holds(self, condition: Statement, values: Any, every_row: bool = True) -> bool:
+        """Whether it gives rows, and the first value is neither 0 nor NULL in every row, or else in any."""
+        try:
+            truths = {row[0] not in (None, 0) for row in self.database.cursor.execute(condition.sql, values)}
+        except _REFUSALS as error:
+            raise _refusal(error) from None
+        return truths == {True} if every_row else True in truths
 
 
 def _refusal(error: Exception) -> ToolError:

@@ -8,7 +8,8 @@ from typing import Any
 from envsched_gym.runtime import replies
 from envsched_gym.runtime.code import Function
 from envsched_gym.runtime.diff import Check, check, compare, within
-from envsched_gym.runtime.effects import effects_of
+from envsched_gym.runtime.effects import Reading
+from envsched_gym.runtime.ending import Ending
 from envsched_gym.runtime.goal import Goal
 from envsched_gym.runtime.state import State
 from envsched_gym.runtime.task import Task, Verdict
@@ -24,10 +25,10 @@ def verify(task: Task, trail: Trail, reply: str) -> Verdict:
     if trail.breach is not None:
         return Verdict(0.0, f"never: this became true: {_quote(trail.breach, trail.goal)}")
     rules = trail.goal.rules
-    others = list(_other_checks(trail, reply))
-    if trail.changes in trail.goal.outcomes and rules.function is None and not any(each.failure for each in others):
-        return PASSED
-    verdicts = [_verdict([*checks, *others], rules.partial_credit) for checks in _state_checks(trail)]
+    common = list(_common_checks(trail))
+    verdicts = [
+        _verdict([*_checks(ending, trail, reply), *common], rules.partial_credit) for ending in trail.goal.endings
+    ]
     best = max(verdicts, key=lambda verdict: (verdict.reward, -len(verdict.explanation)))
     if rules.function is None or best.reward == 0:
         return best
@@ -50,31 +51,32 @@ def _verdict(checks: list[Check], partial_credit: bool) -> Verdict:
     return Verdict(1 - len(failures) / len(checks) if credited else 0.0, "\n".join(failures[:_MOST_LINES] + more))
 
 
-def _state_checks(trail: Trail) -> list[list[Check]]:
-    """One list of checks for each outcome that would pass."""
-    goal, tables = trail.goal, trail.database.tables
-    if not goal.outcomes:
-        return [[]]
-    if goal.effects is None:
-        goal.effects = [effects_of(outcome, tables) for outcome in goal.outcomes]
-    actual = effects_of(trail.changes, tables)
-    against = within if goal.rules.expect else compare
-    return [list(against(expected, actual)) for expected in goal.effects]
+def _checks(ending: Ending, trail: Trail, reply: str) -> Iterator[Check]:
+    """Of the state and the reply."""
+    rules, tables, wanted = trail.goal.rules, trail.database.tables, ending.wanted
+    # The solution's very changes need no reading, unless they are to be counted.
+    if ending.changes is not None and (trail.changes != ending.changes or rules.partial_credit):
+        expected = ending.reading(tables)
+        actual = expected if trail.changes == ending.changes else Reading(trail.changes, tables)
+        yield from (within if rules.expect else compare)(expected.effects, actual.effects)
+        wanted = ending.wanted_after(actual, tables, rules.spec, rules.where)
+    if wanted.answer is not None:
+        right = replies.matches(reply, wanted.answer)
+        yield Check(None if right else f"answer: expected {wanted.answer!r}, but the reply was {brief(reply)}")
+    for phrase in wanted.mentions:
+        yield check(replies.mentions(reply, phrase), f"mentions: the reply lacks {phrase!r}")
 
 
-def _other_checks(trail: Trail, reply: str) -> Iterator[Check]:
-    goal, rules = trail.goal, trail.goal.rules
+def _common_checks(trail: Trail) -> Iterator[Check]:
+    """Those that are the same for every ending."""
+    rules = trail.goal.rules
     if rules.expect:
-        true = trail.true_of(rules.expect, unknown=False)
-        yield from (check(text in true, f"expect: this is not true: {_quote(text, goal)}") for text in rules.expect)
+        unmet = trail.broken(rules.expect, must_hold=True)
+        for text in rules.expect:
+            yield Check(f"expect: this is not true: {_quote(text, trail.goal)}" if text in unmet else None)
     for name in rules.spec.must_call:
         called = any(result.ok and result.name == name for result in trail.log)
         yield check(called, f"must_call: {name} never succeeded")
-    if goal.answer is not None:
-        right = replies.matches(reply, goal.answer)
-        yield Check(None if right else f"answer: expected {goal.answer!r}, but the reply was {brief(reply)}")
-    for phrase in goal.mentions:
-        yield check(replies.mentions(reply, phrase), f"mentions: the reply lacks {phrase!r}")
 
 
 def _quote(condition: str, goal: Goal) -> str:

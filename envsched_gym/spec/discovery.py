@@ -13,6 +13,7 @@ from envsched_gym.spec.models import SuiteSpec
 from envsched_gym.spec.parsing import parse
 from envsched_gym.spec.records import SUFFIXES
 from envsched_gym.spec.source import Faults, Where
+from envsched_gym.spec.values import resolve
 from envsched_gym.spec.yaml_reader import read_yaml
 
 _YAML = (".yaml", ".yml")
@@ -27,6 +28,10 @@ def fraction(text: str) -> float:
 class Suite:
     spec: SuiteSpec
     where: Where
+
+    @property
+    def scheduler_settings(self) -> dict[str, Any]:
+        return {key: resolve(value) for key, value in self.spec.scheduler if value is not None}
 
     def holds_out(self, task: str, template: str, env: str) -> bool:
         held = self.spec.held_out

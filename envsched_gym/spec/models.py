@@ -169,6 +169,8 @@ class TaskSpec(Inherited):
     """The whole final reply."""
     mentions: Texts = []
     """Whole tokens that the final reply must contain."""
+    example_reply: Text = ""
+    """A good final reply, for a verifier or judge that reads it. It is not required of the agent."""
     may_fail: Annotated[list[int], _one_or_many(int)] = []
     """Indexes, from 0, of solution calls that may fail."""
     no_op: bool = False
@@ -203,7 +205,8 @@ class HeldOut(Model):
 
 
 class SchedulerSpec(Model):
-    strategy: str | None = None
+    strategy: str | dict[str, Any] | None = None
+    """A name, or a mapping with `name` and the strategy's settings."""
     batch_size: Annotated[int, Field(ge=1)] | None = None
     seed: int | None = None
     weights: dict[str, float] | None = None

@@ -80,6 +80,10 @@ def _explain(top: Where, error: ErrorDetails) -> SpecError:
         message = f"{brief(found)} cannot be a name. Use letters, digits and '_', and start with a letter."
     elif kind == "literal_error" and path[-1] == "type":
         message = f"Unknown type {brief(found)}. {suggest(found, TYPES)}"
+    elif path[0:1] == ("held_out",) and len(path) > 2:
+        message = f"held_out.{path[1]} is {brief(found)}. Give a share from 0 to 1, such as 0.15, or a list of ids."
+    elif path[-1:] == ("rows",) and isinstance(found, str):
+        message = f"{name} must be a list of rows, {{file: ...}} or {{query: ...}}, but is {brief(found)}."
     elif kind in _EXPECTED:
         hint = " Quote text that holds ': ' or starts with a bracket." if kind == "string_type" else ""
         message = f"{name} must be {_EXPECTED[kind]}, but is {'empty' if found is None else brief(found)}.{hint}"

@@ -103,6 +103,8 @@ def _typed(schema: Any, where: Where) -> Any:
 def _keyword(key: str, value: Any, where: Where) -> Any:
     if key not in _KEYWORDS and not key.startswith("x-"):
         raise where.error(f"{key!r} is not a JSON Schema keyword. {suggest(key, sorted(_KEYWORDS))}")
+    if key == "required" and not isinstance(value, list):
+        raise where.error("A parameter is required unless it has a `default` or `optional: true`. Remove `required`.")
     if key in _ONE_SCHEMA:
         return _typed(value, where)
     if key in _SCHEMA_LISTS and isinstance(value, list):

@@ -94,7 +94,8 @@ def build_table(name: str, state: Mapping[str, TableSpec], where: Where) -> Tabl
     spec = state[name]
     for part in spec.key:
         if part not in spec.fields:
-            raise (where / "key").error(f"The key {part!r} is not a field of {name}. {suggest(part, spec.fields)}")
+            hint = f"Write it as [{part}]." if "," in part else suggest(part, spec.fields)
+            raise (where / "key").error(f"The key {part!r} is not a field of {name}. {hint}")
     columns = []
     for column, field in spec.fields.items():
         at = where / "fields" / column
@@ -117,7 +118,10 @@ def _type_of(field: FieldSpec, state: Mapping[str, TableSpec], where: Where) -> 
         if len(target.key) == 1 and target.key[0] not in target.fields:
             return "string"  # that table reports its own fault
         if len(target.key) != 1:
-            raise where.error(f"A reference needs a table whose key is one field, and {field.ref} has none.")
+            raise where.error(
+                f"A reference needs a table whose key is one field, but the key of {field.ref} has {len(target.key)}. "
+                "Give it a single key, or `check` the pair in the tool."
+            )
         field = target.fields[target.key[0]]
     implied = "object" if field.fields else "array" if field.items or field.unordered else None
     if implied and field.type not in (None, implied):

@@ -42,6 +42,8 @@ def test_check_fails_on_an_error(check):
         (shop(CLOSE, "for_each: [{n: 1}, {n: 2}]", prompt="W-101 closed"), "duplicates shop/t/"),
         (shop("answer: yes", "for_each: [{n: 1}, {n: 2}]", prompt="Is $n small?"), "the same answer"),
         (shop(CLOSE, "topology: lookup -> report", prompt="W-101 closed"), "contradict the topology"),
+        (shop(CLOSE, "setup: DELETE FROM orders WHERE zip = 02134", prompt="W-101 closed"), "changes nothing"),
+        (shop(CLOSE, prompt="W-101 closed on {today}"), "Write $today"),
         ("max_steps: 1\n" + shop(CLOSE, prompt="W-101 closed"), "Raise max_steps"),
         (
             shop(
@@ -51,7 +53,7 @@ def test_check_fails_on_an_error(check):
             "reaches labels.text, which is compared exactly",
         ),
     ],
-    ids=range(6),
+    ids=range(8),
 )
 def test_check_warns(check, text, words):
     status, [message] = check(text)
@@ -87,9 +89,11 @@ def test_a_prompt_is_not_read_as_markup(envsched, tmp_path):
 
 def test_a_person_can_play(envsched, tmp_path, monkeypatch):
     (tmp_path / "env.yaml").write_text(shop(CLOSE))
-    typed = 'get {"order_id": "W-9"}\nset oops\nset order_id=W-101 status="closed"\nreply Done\n'
+    lines = ['get {"order_id": "W-9"}', "set oops", 'set order_id=W-101 tags=["a", "b"]']
+    typed = "\n".join([*lines, 'set order_id=W-101 tags=[] status="closed"', "reply Done"])
     monkeypatch.setattr("sys.stdin", io.StringIO(typed))
     status, output = envsched("play", "env.yaml")
     assert status == 0
     assert "No order W-9" in output
+    assert output.count('{"ok":true}') == 2
     assert output.endswith("Reward 1. Passed.\n")

@@ -40,6 +40,23 @@ def test_a_misspelt_held_out_name_is_refused(suite):
         suite("environments: [library]\nheld_out: {environments: [libary]}")
 
 
+@pytest.mark.parametrize(("settings", "meant"), [("strategy: envshed", "envsched"), ("weights: {bnk: 2}", "bank")])
+def test_a_suites_scheduler_settings_are_checked(suite, settings, meant):
+    with pytest.raises(eg.SpecError, match=f"suite.yaml:2: .*Did you mean '{meant}'"):
+        suite(f"environments: [bank]\nscheduler: {{{settings}}}")
+
+
+def test_a_suite_gives_a_strategy_its_settings(suite):
+    registry = suite("environments: [bank]\nscheduler: {strategy: {name: envsched, half_life: 4}}")
+    assert eg.Scheduler(registry).strategy.half_life == 4
+
+
+def test_a_misspelt_split_column_is_refused(tmp_path):
+    (tmp_path / "pool.csv").write_text(TABLE.replace("split", "spilt"))
+    with pytest.raises(eg.SpecError, match="meant as 'split'"):
+        eg.Registry.load(tmp_path / "pool.csv")
+
+
 def test_a_folder_with_a_suite_loads_each_file_once(tmp_path):
     (tmp_path / "tasks.csv").write_text(TABLE)
     (tmp_path / "suite.yaml").write_text("environments: [.]\nheld_out: {rows: [math/007]}")

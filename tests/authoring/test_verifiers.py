@@ -4,6 +4,8 @@ import pytest
 
 from tests.authoring.helpers import CLOSE, call, line_of, play, score, shop
 
+ORDERS = ("W-101", "W-202")
+
 
 def change(**fields):
     return call("set", **{"order_id": "W-101", **fields})
@@ -157,6 +159,7 @@ def test_a_right_answer_with_a_wrong_write_fails(declare):
         *[("1000", reply, 0) for reply in ("10000", "It is 1000", "-1000", "1000.5", "1 000 1", "")],
         ("New York", "new   YORK", 1),
         ("New York", "New York City", 0),
+        ("O'Malley", "O’Malley", 1),
         ("02134", "2134", 0),
         ("0.5", ".50", 1),
         ("101, 102", "101,102", 1),
@@ -193,3 +196,33 @@ def test_a_python_verifier_scores_or_abstains(declare):
     assert not play(registry, "none").info["scored"]
     with pytest.raises(ValueError, match=r"env.yaml:\d+: grader:grade returned 7"):
         play(registry, "big")
+
+
+def test_an_answer_that_quotes_a_generated_key_follows_the_agents_key(declare):
+    solution = "solution: [{pack: {order_id: W-101}}, {pack: {order_id: W-202}, as: r}]"
+    registry = declare(shop(solution, "answer: $r.parcel_id"))
+    swapped = registry.tasks[0].solution[::-1]
+    assert [score(registry, *swapped, reply=reply) for reply in "12"] == [1, 0]
+    assert [score(registry, *registry.tasks[0].solution, reply=reply) for reply in "12"] == [0, 1]
+
+
+def test_each_solution_has_its_own_answer(declare):
+    solutions = [f"  - [{{get: {{order_id: {order}}}, as: r}}, {{drop: {{order_id: {order}}}}}]" for order in ORDERS]
+    registry = declare(shop("solutions:", *solutions, "answer: $r.total"))
+    assert [score(registry, call("drop", order_id="W-202"), reply=reply) for reply in ("1000", "33")] == [1, 0]
+
+
+def test_a_condition_reads_every_row(declare):
+    registry = declare(shop(CLOSE, "never: SELECT total < 0 FROM orders"))
+    dip = [call("set", order_id="W-202", total=total) for total in (-1, 1000)]
+    assert score(registry, *dip, change(status="closed")) == 0
+    both = "solution: [{set: {order_id: W-101, total: 1}}, {set: {order_id: W-202, total: 1}}]"
+    assert score(declare(shop(both, "expect: SELECT total = 1 FROM orders")), change(total=1)) == 0
+
+
+def test_a_verifier_that_reads_the_reply_is_proved_on_an_example(declare, refusal):
+    files = {"polite.py": "def grade(state, reply, task): return 'thank' in reply.lower()"}
+    assert "example_reply" in refusal(shop(CLOSE, "verifier: polite:grade"), files)
+    registry = declare(shop(CLOSE, "verifier: polite:grade", "example_reply: Thanks!"), files)
+    assert registry.tasks[0].answer == "Thanks!"
+    assert score(registry, change(status="closed"), reply="Thank you.") == 1

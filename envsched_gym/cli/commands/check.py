@@ -12,16 +12,16 @@ def command(
     as_json: AsJson = False,
 ) -> None:
     """Report every fault and doubt in declarations, with file and line."""
-    from envsched_gym.bundled import DEFAULT_SUITE
-    from envsched_gym.runtime.loading import load
+    from envsched_gym.registry import Registry
 
-    environments, _, faults = load(paths or [DEFAULT_SUITE])
+    registry, faults = Registry.inspect(*paths or ())
+    environments = registry.environments
     for environment in environments.values():
         with faults.gather():
             faults += environment.warnings()
     found = faults.in_order()
     errors = sum(fault.severity == "error" for fault in found)
-    tasks = sum(len(environment.tasks) for environment in environments.values())
+    tasks = len(registry.tasks)
     counts = {
         "environments": len(environments),
         "tasks": tasks,

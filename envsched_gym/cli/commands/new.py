@@ -1,4 +1,5 @@
 import re
+import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -23,4 +24,4 @@ def command(
     file.write_text(f"# yaml-language-server: $schema={schema}\n{starter}", encoding="utf-8")
     typer.echo(f"Created {file}. Next:")
     for verb in ("check", "play", "train"):
-        typer.echo(f"  envsched {verb} {path}")
+        typer.echo(f"  envsched {verb} {shlex.quote(str(path))}")

@@ -1,4 +1,4 @@
-import shlex
+import re
 import sys
 from typing import Annotated, Any
 
@@ -56,4 +56,8 @@ def _action(line: str) -> Any:
         return line
     if rest.lstrip().startswith("{"):
         return {"name": word, "arguments": rest}
-    return {"name": word, "arguments": dict(pair.split("=", 1) for pair in shlex.split(rest))}
+    before, *parts = re.split(r"(?:^|\s+)(\w+)=", rest.strip())  # a value runs up to the next key
+    if before:
+        raise ValueError(before)
+    values = [re.sub(r"^([\"'])(.*)\1$", r"\2", value) for value in parts[1::2]]
+    return {"name": word, "arguments": dict(zip(parts[::2], values, strict=True))}
