@@ -1,5 +1,6 @@
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -18,7 +19,7 @@ def command(
     rollouts: Annotated[int | None, typer.Option(min=1, help="Per run. Default: 20 per training task.")] = None,
     seed: Annotated[int, typer.Option(min=0)] = 0,
     imitation: Annotated[float | None, typer.Option(help="Solutions per template to imitate first.")] = None,
-    learning_rate: Annotated[float | None, typer.Option()] = None,
+    learning_rate: Annotated[float | None, typer.Option(help="Of GRPO's Adagrad.")] = None,
     log_dir: Annotated[
         Path | None, typer.Option(help="Each run logs to a folder in here, for `envsched report`.")
     ] = None,
@@ -35,20 +36,17 @@ def command(
     for name in strategy or ():
         if name not in STRATEGIES:
             raise UnknownNameError(f"There is no strategy {name!r}. {suggest(name, STRATEGIES)}")
-    given = {"rollouts": rollouts, "imitation": imitation, "learning_rate": learning_rate}
-    regime = Regime(**{name: value for name, value in given.items() if value is not None})  # type: ignore[arg-type]
+    given: dict[str, Any] = {"rollouts": rollouts, "imitation": imitation, "learning_rate": learning_rate}
+    regime = Regime(**{name: value for name, value in given.items() if value is not None})
     results = {}
     with progress_bar("Loading and imitating") as show, warnings.catch_warnings():
         warnings.simplefilter("ignore", HealthWarning)  # the run log keeps them for the report
         course = Course(Registry.load(*paths or ()))
         trial = Trial(course, regime, seed)
-        for choice in strategy or [course.default_strategy]:
+        for choice in [*dict.fromkeys(strategy)] if strategy else [course.default_strategy]:
             name = choice if isinstance(choice, str) else "suite"
-            results[name] = trial.train(
-                Contender(choice),
-                log_dir and log_dir / name,
-                lambda done, name=name: show(done, trial.budget, f"Training with {name}"),  # type: ignore[misc]
-            )
+            progress = partial(show, total=trial.budget, label=f"Training with {name}")
+            results[name] = trial.train(Contender(choice), log_dir and log_dir / name, progress)
     if as_json:
         print_json(course.facts() | {"seed": seed, "regime": regime, "runs": results})
         return

@@ -3,7 +3,7 @@
 This is the only module of the package that reads a solution, and nothing here reaches an observation.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -86,13 +86,13 @@ class _Speller:
             draft = draft.choose(answers[self.choices[-1]])
         return draft
 
-    def _find(self, wanted: Any, answers: Iterable[Any], slot: Slot | None) -> int:
+    def _find(self, wanted: Any, answers: Sequence[Any], slot: Slot | None) -> int:
         for place, answer in enumerate(answers):
             if answer is wanted or (slot and answer_key(answer) == answer_key(wanted)):
                 return place
         assert slot is not None
         self.missing.append(f"{slot.path} needs {wanted!r}, which is not on offer")
-        return 0
+        return len(answers) - 1  # the first may be to leave it out
 
 
 def _reply_parts(draft: Draft, answer: str) -> Iterator[str]:

@@ -123,7 +123,12 @@ def _briefing(toolbox: Toolbox, prompt: str, instructions: str) -> tuple[Briefin
     }
     anchors = (
         *((value.topic or "prompt", key) for key, value in asked.items()),
-        *((f"by:{value.names.split()[0]}", key) for key, value in asked.items() if not value.topic),
+        *(
+            (trait, key)
+            for key, value in asked.items()
+            for trait in value.origin.split()
+            if not value.topic and trait.startswith(("before:", "lead:"))
+        ),
         *((f"rule:{key}", key) for key, value in rules.items() if value.kind != "text"),
     )
     cue = request.cue + " ?" * ("?" in prompt)

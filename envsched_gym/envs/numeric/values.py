@@ -6,6 +6,7 @@ and how a value appeared, so what is learnt on one task carries over to others.
 
 import math
 import re
+from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
@@ -16,6 +17,7 @@ _FILLER_WORDS = """a an the and or but of to in on at by for with from as is are
 we our us you your they their them this that these those please do does can could would will has have had so"""
 FILLER = frozenset(_FILLER_WORDS.split())
 _NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
+_LONGEST_NAME = 12
 _NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,2}(?:,\d{3}){1,5}|[1-9]\d{0,17})(\.\d{1,17})?", re.ASCII)
 _TOKEN = re.compile(r'["“]([^"“”\n]+)["”]|[^\s"“”]+')
 _KINDS = {
@@ -91,6 +93,7 @@ def read_text(text: str, source: str) -> Passage:
     tokens = list(_tokens(text))
     wording = ["^", "^", *(token.wording for token in tokens), "$"]
     values: dict[Scalar, Value] = {}
+    counts: Counter[str] = Counter()
     for start, end, found in _spans(tokens):
         kind = "text" if tokens[start].quoted and kind_of(found) in ("word", "name") else kind_of(found)
         far, before, after = wording[start], wording[start + 1], wording[end + 2]
@@ -98,10 +101,11 @@ def read_text(text: str, source: str) -> Passage:
         if kind in ("word", "name") and end - start == 1:
             form, topic = f"word:{found.lower()}", ""
         else:
-            form = topic = f"{source}:{kind}#{sum(value.kind == kind for value in values.values())}"
+            form = topic = f"{source}:{kind}#{counts[kind]}"
         origin = f"{source} {source}:{kind} {looks(found)} {form} {place}"
-        key = key_of(found)
-        values.setdefault(key, Value(key, found, kind, f"{before} {after}", origin, topic=topic))
+        if (key := key_of(found)) not in values:
+            values[key] = Value(key, found, kind, f"{before} {after}", origin, topic=topic)
+            counts[kind] += 1
     return Passage(values, " ".join(dict.fromkeys(word for word in wording[2:-1] if word not in FILLER)))
 
 
@@ -137,7 +141,7 @@ def _spans(tokens: list[_Token]) -> Iterator[tuple[int, int, str]]:
         if word in _NUMBER_WORDS:
             yield start, start + 1, str(_NUMBER_WORDS.index(word))
         end = start + 1
-        while end < len(tokens) and _joined(tokens[end - 1], tokens[end]):
+        while end < min(len(tokens), start + _LONGEST_NAME) and _joined(tokens[end - 1], tokens[end]):
             end += 1
         if end - start > 1:
             yield start, end, " ".join(each.text for each in tokens[start:end])

@@ -26,7 +26,7 @@ _DRAWS = 1000
 _surveys: WeakKeyDictionary[Environment, Survey] = WeakKeyDictionary()
 
 
-class NumericView(gym.Wrapper[Observation, int, str, Any], gym.utils.RecordConstructorArgs):
+class NumericView(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorArgs):
     """Turns each call into masked discrete choices: the tool, then each argument, and at last the reply.
 
     An action is a position in `choices`, and `action_masks()` tells which are in use. Any other position ends
@@ -37,7 +37,7 @@ class NumericView(gym.Wrapper[Observation, int, str, Any], gym.utils.RecordConst
     `options` is always played.
     """
 
-    def __init__(self, env: gym.Env[str, Any]) -> None:
+    def __init__(self, env: gym.Env[Any, Any]) -> None:
         gym.utils.RecordConstructorArgs.__init__(self)
         gym.Wrapper.__init__(self, env)
         if not isinstance(inner := env.unwrapped, DeclaredEnv):
@@ -68,7 +68,7 @@ class NumericView(gym.Wrapper[Observation, int, str, Any], gym.utils.RecordConst
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
         self._deciding = None
-        named = bool(options) and options is not None and options.get("task") is not None
+        named = (options or {}).get("task") is not None
         for draw in range(_DRAWS):
             prompt, info = self.env.reset(seed=None if draw else seed, options=options)
             task = self._inner.task

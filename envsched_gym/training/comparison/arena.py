@@ -26,7 +26,7 @@ class Job(NamedTuple):
     contenders: Mapping[str, Contender]
 
 
-class Outcome(NamedTuple):
+class Played(NamedTuple):
     start: float
     """Success on the main split, after imitation."""
     results: dict[str, Result]
@@ -65,22 +65,22 @@ class Arena:
             for regime in regimes.values()
             for seed in seeds
         ]
-        outcomes = iter(self.play(jobs, progress))
+        finished = iter(self.play(jobs, progress))
         runs: Runs = {name: {} for name in regimes}
         for by_contender in runs.values():
             for _ in seeds:
-                for name, result in next(outcomes).results.items():
+                for name, result in next(finished).results.items():
                     by_contender.setdefault(name, []).append(result)
         return runs
 
-    def play(self, jobs: Sequence[Job], progress: Progress) -> list[Outcome]:
+    def play(self, jobs: Sequence[Job], progress: Progress) -> list[Played]:
         work = self._pool.map(_work, jobs) if self._pool else map(partial(_play, self.course), jobs)
-        outcomes: list[Outcome] = []
+        finished: list[Played] = []
         progress(0, len(jobs))
-        for outcome in work:
-            outcomes.append(outcome)
-            progress(len(outcomes), len(jobs))
-        return outcomes
+        for played in work:
+            finished.append(played)
+            progress(len(finished), len(jobs))
+        return finished
 
     def close(self) -> None:
         if self._pool:
@@ -93,11 +93,11 @@ class Arena:
         self.close()
 
 
-def _play(course: Course, job: Job) -> Outcome:
+def _play(course: Course, job: Job) -> Played:
     trial = Trial(course, job.regime, job.seed)
     with warnings.catch_warnings(action="ignore", category=HealthWarning):
         results = {name: trial.train(contender) for name, contender in job.contenders.items()}
-    return Outcome(trial.before[trial.main].success, results)
+    return Played(trial.before[trial.main].success, results)
 
 
 _course: Course
@@ -108,5 +108,5 @@ def _start_worker(registry: Registry) -> None:
     _course = Course(registry)
 
 
-def _work(job: Job) -> Outcome:
+def _work(job: Job) -> Played:
     return _play(_course, job)

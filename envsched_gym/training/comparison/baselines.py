@@ -46,14 +46,25 @@ class Learnability(_Counting):
 
 @dataclass
 class Oracle(Informed):
-    """Draws tasks in proportion to a power of their true reward variance under the current policy."""
+    """Picks by the reward variance that the policy has right now, which it measures free of charge.
 
-    power: float = 2.0
+    To measure the whole pool at every step would cost 70 times the run. So it measures `probes` tasks in turn,
+    and as many that were promising when last measured. That makes it a lower bound on the headroom.
+    """
+
+    probes: int = 64
+
+    def start(self) -> None:
+        self._variance = self.run.memory.per_task("true_variance", 0.1)
+        self._turns = self.run.rng.permutation(len(self._variance))
 
     def plan(self, size: int) -> Plan:
-        mean, variance = self.truth()
-        tasks = _drawn(self.run, variance**self.power + 1e-12, size)
-        return Plan(tasks, "oracle: drawn by true variance", mean[tasks], variance[tasks])
+        self._turns = np.roll(self._turns, -self.probes)
+        probed = np.union1d(self._turns[: self.probes], _drawn(self.run, self._variance + 1e-9, self.probes))
+        self._variance[probed] = self.truth(probed)[1]
+        weights = self._variance + 1e-9
+        weights[probed] *= 1e4  # an old measurement only fills up the batch
+        return Plan(_drawn(self.run, weights, size), "oracle: drawn by true variance")
 
 
 def _highest(run: Run, scores: Floats, size: int) -> Ints:

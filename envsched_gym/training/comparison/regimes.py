@@ -26,7 +26,7 @@ REGIMES = {
 STARTS = {"hard": 0.10, "easy": 0.70}
 USUAL_START = 0.35
 _IMITATIONS = (0.0, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0)
-_LEARNING_RATES = (0.14, 0.2, 0.28, 0.4, 0.56)
+_LEARNING_RATES = (0.25, 0.4, 0.63, 1.0)
 
 
 def tune(
@@ -41,7 +41,7 @@ def tune(
     """
     seeds = list(seeds)
     jobs = [Job(Regime(imitation=amount), seed, {}) for amount in _IMITATIONS for seed in seeds]
-    starts = np.reshape([outcome.start for outcome in arena.play(jobs, progress)], (-1, len(seeds)))
+    starts = np.reshape([played.start for played in arena.play(jobs, progress)], (-1, len(seeds)))
     rising = np.maximum.accumulate(starts.mean(axis=1))
     least = 1 / len({arena.course.tasks[task].template for task in arena.course.train})
     trials = {}

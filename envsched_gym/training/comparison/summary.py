@@ -94,7 +94,8 @@ def _finals(results: Sequence[Result], split: str) -> Floats:
 
 def _curves(results: Sequence[Result]) -> Floats:
     """A row per seed, at the same shares of the budget."""
-    return np.array([np.interp(_SHARES * each.budget, *zip(*each.curve, strict=True)) for each in results])
+    points = [np.transpose(result.curve) for result in results]
+    return np.array([np.interp(_SHARES, x / each.budget, y) for each, (x, y) in zip(results, points, strict=True)])
 
 
 def _rising(curves: Floats) -> Floats:

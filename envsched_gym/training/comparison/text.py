@@ -39,7 +39,8 @@ def _details(standing: Standing) -> list[str]:
     gain = next(iter(standing.gain.values()))
     margin = f" ± {100 * (gain.interval[1] - gain.value):.1f}" if gain.interval else ""
     points = f"{100 * gain.value:+.1f}{margin}"
-    return [rollouts, _ratio(standing.saving), main, points, *others, f"{standing.mixed_groups:.0%}"]
+    mixed = f"{standing.mixed_groups:.0%}" if standing.mixed_groups else "–"
+    return [rollouts, _ratio(standing.saving), main, points, *others, mixed]
 
 
 def _brief(standing: Standing | None) -> str:

@@ -32,12 +32,6 @@ class Episodes:
         ]
         return cls(*map(np.concatenate, zip(*columns, strict=True)))
 
-    def paths(self, episodes: Ints) -> list[Path]:
-        order = np.argsort(self.owners, kind="stable")
-        bounds = np.searchsorted(self.owners[order], np.arange(len(self.tasks) + 1)).tolist()
-        choices = self.choices[order].tolist()
-        return [(self.tasks.item(i), tuple(choices[bounds[i] : bounds[i + 1]])) for i in episodes.tolist()]
-
 
 def sample(trie: DecisionTrie, weights: Weights, tasks: Ints, rng: np.random.Generator) -> Episodes:
     """One episode per entry of `tasks`. With equal seeds, two policies differ only where their odds do."""
@@ -81,7 +75,7 @@ class Likelihood:
         self._menus = Menus(trie, distinct)
         self._owners, self._count = episodes.owners[counted], len(credit)
         self._taken = self._menus.starts[menu] + episodes.choices[counted]
-        self._credit = np.bincount(self._taken, credit[self._owners], self._menus.sizes.sum())
+        self._credit = np.bincount(self._taken, credit[self._owners], self._menus.sizes.sum()).astype(float)
 
     def per_episode(self, weights: Weights) -> Floats:
         chances = np.ones(self._count)

@@ -47,8 +47,9 @@ class Grpo:
         course, dispatcher = self._course, self._dispatcher
         groups: list[RolloutGroup[int]] = []
         rewards: list[float] = []
-        first_wave = dispatcher.issue(max(1, round(size * self._first_wave)))
-        rollouts = first_wave = first_wave + dispatcher.issue(dispatcher.waiting)
+        rollouts = dispatcher.issue(max(1, round(size * self._first_wave)))
+        rollouts += dispatcher.issue(dispatcher.waiting)  # the rest of the last group
+        first_wave = len(rollouts)
         while rollouts:
             tasks = np.array([course.numbers[rollout.pick.task] for rollout in rollouts])
             waves.append(sample(course.trie, self._optimiser.weights, tasks, self._rng))
@@ -58,15 +59,15 @@ class Grpo:
                     groups.append(group)
                 rewards.append(reward)
             rollouts = dispatcher.issue(dispatcher.waiting)
-        self._first_wave = len(first_wave) / len(rewards)
+        self._first_wave = first_wave / len(rewards)
         self.rollouts += len(rewards)
         self.groups += len(groups)
         return self._advantages(groups, np.array(rewards))
 
     def _advantages(self, groups: list[RolloutGroup[int]], rewards: Floats) -> Floats:
         """Standardised within each group; with groups of one, over the batch."""
-        if self._dispatcher.group_size == 1:
-            return (rewards - rewards.mean()) / (rewards.std() + 1e-8)
+        if all(len(group.outcomes) == 1 for group in groups):
+            return (rewards - float(rewards.mean())) / float(rewards.std() + 1e-8)
         advantages = np.zeros(len(rewards))
         for group in groups:
             if len(set(group.outcomes)) > 1:

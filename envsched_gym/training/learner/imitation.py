@@ -1,6 +1,7 @@
 """The learner's start, which stands in for an LLM's pretraining."""
 
 from collections import Counter
+from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
@@ -12,10 +13,17 @@ from envsched_gym.training.learner.policy import FEATURES, Weights
 
 ITERATIONS = 40
 PENALTY = 0.003
+INERTIA = 100
 
 
-def imitate(course: Course, tasks: Ints, per_template: float, rng: np.random.Generator) -> Weights:
-    """Weights fitted to the solutions of a few of `tasks`. No template gets a second before all have one."""
+class Start(NamedTuple):
+    weights: Weights
+    inertia: Floats
+    """How much evidence each weight rests on. Without it, RL's first steps wreck those that all tasks share."""
+
+
+def imitate(course: Course, tasks: Ints, per_template: float, rng: np.random.Generator) -> Start:
+    """Fit the solutions of a few of `tasks`. No template gets a second before all have one."""
     shuffled = rng.permutation(tasks).tolist()
     counts: Counter[str] = Counter()
     turns = {}
@@ -24,15 +32,16 @@ def imitate(course: Course, tasks: Ints, per_template: float, rng: np.random.Gen
         turns[task] = counts[template]
     shown = sorted(shuffled, key=turns.__getitem__)[: round(per_template * len(counts))]
     if not shown:
-        return np.zeros(FEATURES, np.float32)
+        return Start(np.zeros(FEATURES, np.float32), np.zeros(FEATURES))
     episodes = follow(course.trie, [course.solutions[task] for task in shown])
     return _fit(Likelihood(course.trie, episodes, np.ones(len(shown))))
 
 
-def _fit(likelihood: Likelihood) -> Weights:
+def _fit(likelihood: Likelihood) -> Start:
     """Maximum likelihood with an L2 penalty, which favours the features that many solutions share."""
     weights = np.zeros(FEATURES, np.float32)
-    active, places = np.unique(likelihood.gradient(weights)[0], return_inverse=True)
+    features, amounts = likelihood.gradient(weights)
+    active, places = np.unique(features, return_inverse=True)
 
     def loss(values: Floats) -> tuple[float, Floats]:
         weights[active] = values
@@ -42,4 +51,4 @@ def _fit(likelihood: Likelihood) -> Weights:
 
     options = {"maxiter": ITERATIONS, "maxcor": 5}
     weights[active] = minimize(loss, np.zeros(len(active)), jac=True, method="L-BFGS-B", options=options).x
-    return weights
+    return Start(weights, INERTIA * np.bincount(features, amounts**2, FEATURES).astype(float))

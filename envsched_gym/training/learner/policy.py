@@ -17,6 +17,7 @@ Weights = NDArray[np.float32]
 """`FEATURES` of them. Single precision halves the cache misses, which are most of the cost."""
 
 DAMPING = 0.1
+"""Keeps the first steps of a feature in proportion to its gradient."""
 NEGLIGIBLE = 1e-3
 
 
@@ -41,7 +42,8 @@ class Menus:
         totals[filled] = np.add.reduceat(weights.take(self._features), offsets(self._counts)[filled])
         scores = (totals * self._gains).take(self._crosses).reshape(ASPECTS, -1).sum(axis=0)
         odds = np.exp(scores - np.maximum.reduceat(scores, self.starts).repeat(self.sizes))
-        return odds / np.add.reduceat(odds, self.starts).repeat(self.sizes)
+        chances: Floats = odds / np.add.reduceat(odds, self.starts).repeat(self.sizes)
+        return chances
 
     def gradient(self, weights: Weights, credit: Floats) -> tuple[Ints, Floats]:
         """Of the sum of credit × log-probability over the options, as features (with repeats) and amounts."""
@@ -53,9 +55,9 @@ class Menus:
 class Adagrad:
     """Gradient ascent on `weights`, in place, that touches only the features in the gradient."""
 
-    def __init__(self, weights: Weights, rate: float) -> None:
+    def __init__(self, weights: Weights, rate: float, inertia: Floats) -> None:
         self.weights, self._rate = weights, rate
-        self._squares = np.full(FEATURES, DAMPING)  # so that a tiny first gradient makes a tiny step
+        self._squares = inertia + DAMPING
         self._sums = np.zeros(FEATURES)
 
     def step(self, features: Ints, amounts: Floats) -> None:

@@ -19,7 +19,8 @@ def view(column: "array[int]") -> NDArray[np.int32]:
 
 def offsets(lengths: NDArray[np.integer]) -> Ints:
     """Where each list starts."""
-    return lengths.cumsum(dtype=np.int64) - lengths
+    starts: Ints = lengths.cumsum(dtype=np.int64) - lengths
+    return starts
 
 
 def ranges(starts: NDArray[np.integer], lengths: NDArray[np.integer]) -> Ints:

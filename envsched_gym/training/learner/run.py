@@ -55,8 +55,8 @@ class Trial:
         self._noisy = np.zeros(len(course.tasks), bool)
         self._noisy[self._rng(_NOISE).permutation(self.pool)[: round(self.regime.noisy * len(self.pool))]] = True
         course.trie.trim()
-        self._start = imitate(course, self.pool, self.regime.imitation, self._rng(_IMITATION))
-        self.before = self._scores(self._start)
+        self.start = imitate(course, self.pool, self.regime.imitation, self._rng(_IMITATION))
+        self.before = self._scores(self.start.weights)
 
     @collector_paused()
     def train(
@@ -66,11 +66,11 @@ class Trial:
         progress: Callable[[int], object] = lambda rollouts: None,
     ) -> Result:
         """Spend the budget. `progress` is told the rollouts so far after each update."""
-        contender, weights = contender or Contender(), self._start.copy()
+        contender, weights = contender or Contender(), self.start.weights.copy()
         size = min(UPDATE_ROLLOUTS, 2 * len(self.pool))
         scheduler = self._scheduler(contender, weights, size, log_dir)
         dispatcher: Dispatcher[int] = Dispatcher(scheduler, contender.group_size or self.regime.group_size)
-        optimiser = Adagrad(weights, self.regime.learning_rate)
+        optimiser = Adagrad(weights, self.regime.learning_rate, self.start.inertia)
         grpo = Grpo(self.course, dispatcher, optimiser, self._noisy, self._rng(_EPISODES))
         curve, scores = [(0, self.before[self.main].success)], self.before
         _log(scheduler, scores)
@@ -104,7 +104,7 @@ class Trial:
             strategy = copy.copy(strategy)
             strategy.truth = Truth(self.course, self.pool, weights, self._noisy, self._rng(_ORACLE))
         group_size = contender.group_size if isinstance(contender.group_size, int) else self.regime.group_size
-        batch_size = max(1, min(size // max(group_size, 1), len(self.pool)))
+        batch_size = max(1, min(size // whole_number("group_size", group_size, least=1), len(self.pool)))
         shares = {env: share for env, share in settings.get("weights", {}).items() if env in graph.env_names}
         return Scheduler(graph, strategy, batch_size, self.seed, weights=shares, log_dir=log_dir)
 

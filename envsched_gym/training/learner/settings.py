@@ -9,9 +9,9 @@ from envsched_gym.scheduling.pool import StrategyChoice, whole_number
 
 @dataclass(frozen=True)
 class Regime:
-    imitation: float = 0.85
+    imitation: float = 1.0
     """Solutions to imitate before RL, per training template. They are spread evenly over the templates."""
-    learning_rate: float = 0.3
+    learning_rate: float = 0.63
     rollouts: int | None = None
     """The budget. By default 20 per training task, and at least 2,048."""
     group_size: int = 8

@@ -19,8 +19,8 @@ from envsched_gym.runtime import Episode
 from envsched_gym.scheduling.memory import Floats, Ints
 from envsched_gym.training.learner.ragged import Numbering, view
 
-MAX_NODES = 3_000_000
-"""About 250 bytes each."""
+MAX_NODES = 2_000_000
+"""Under 1 kB each, with their share of the options and bags."""
 LIVE_NODES = 100_000
 """Nodes that keep their episode. The others get it back by replaying from an ancestor."""
 
@@ -57,7 +57,7 @@ class DecisionTrie:
 
     def children(self, nodes: Ints, choices: Ints) -> Ints:
         edges = view(self.edge_bounds)[nodes] + choices
-        found = view(self._children)[edges].astype(np.int64)
+        found: Ints = view(self._children)[edges].astype(np.int64)
         for miss in np.flatnonzero(found == _UNKNOWN).tolist():
             if self._children[edge := edges.item(miss)] == _UNKNOWN:
                 self._children[edge] = self._expand(nodes.item(miss), choices.item(miss))
