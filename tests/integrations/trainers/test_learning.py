@@ -25,3 +25,8 @@ def test_the_levels_example_shows_uniform_beside_the_curriculum(capsys):
 def test_the_single_file_grpo_loop_learns():
     before, after = grpo.main(iterations=60)
     assert before < 0.1 and after > 0.15
+
+
+def test_imitation_gives_ppo_a_start_on_bundled_environments():
+    start, _ = sb3_declared.main([sb3_declared.SUITE.with_name("bundled.yaml")], steps=0, imitation=100)
+    assert fmean(start.values()) > 0.1
