@@ -14,9 +14,7 @@ def build_app(only: str | None = None) -> typer.Typer:
     """The application, with every command, or just the one that is about to run."""
     app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=None)
     app.pretty_exceptions_enable = False  # they print local variables, which may hold API keys
-    app.callback(help="Declare tool-use environments, check them, and train on them with a curriculum.")(
-        lambda: None
-    )
+    app.callback(help="Declare tool-use environments, check them, and train on them with a curriculum.")(lambda: None)
     names = [module.name for module in pkgutil.iter_modules(commands.__path__)]
     for name in [only] if only in names else names:
         app.command(name)(importlib.import_module(f"{commands.__name__}.{name}").command)
