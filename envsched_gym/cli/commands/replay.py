@@ -3,6 +3,7 @@ from typing import Annotated
 
 import typer
 
+from envsched_gym.cli.progress import progress_bar
 from envsched_gym.cli.shared import AsJson, print_json, print_table
 
 
@@ -18,18 +19,11 @@ def command(
     as_json: AsJson = False,
 ) -> None:
     """Compare the strategies on recorded outcomes."""
-    from rich.console import Console
-    from rich.progress import Progress
-
-    from envsched_gym.scheduling import STRATEGIES
     from envsched_gym.training.replay import load_recording, replay
 
     recording = load_recording(folder, reward_range)
-    names = {name: name for name in ["uniform", *(strategy or STRATEGIES)]}
-    console = Console(stderr=True)
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
-        bar = progress.add_task("Replaying", total=seeds * len(names))
-        result = replay(recording, names, seeds, on_run=lambda: progress.advance(bar))
+    with progress_bar("Replaying") as progress:
+        result = replay(recording, {name: name for name in strategy or ()}, seeds, progress)
     if as_json:
         print_json(result)
         return
@@ -37,7 +31,7 @@ def command(
         (
             name,
             f"{score.variance:.4f}",
-            f"{score.ratio:.2f}" + (f" ± {score.ratio_error:.2f}" if score.ratio_error else ""),
+            f"{score.ratio:.2f}" + (f" ± {score.ratio_error:.3f}" if score.ratio_error else ""),
             f"{score.distinct_tasks:,.0f}",
         )
         for name, score in result.strategies.items()

@@ -50,11 +50,11 @@ def replay(
     recording: Recording,
     strategies: Mapping[str, StrategyChoice] | None = None,
     seeds: int = 20,
-    on_run: Callable[[], object] = lambda: None,
+    progress: Callable[[int, int], object] = lambda done, total: None,
 ) -> Replay:
     """Give each strategy as many picks as there are tasks, in about 40 batches. Uniform always takes part.
 
-    `strategies` are by label, and default to the built-in ones. `on_run` is called after each strategy and seed.
+    `strategies` are by label, and default to the built-in ones. `progress` is told how many runs are done.
     """
     choices = {"uniform": "uniform", **(strategies or {name: name for name in STRATEGIES})}
     pooled = zip(recording.graph.ids, recording.attempts, strict=True)
@@ -68,7 +68,7 @@ def replay(
         for label, strategy in choices.items():
             picked = _play(recording.graph, strategy, shown, batch_size, seed)
             runs[label].append((float(np.mean([unseen_variance[task] for task in picked])), len(set(picked))))
-            on_run()
+            progress(sum(map(len, runs.values())), seeds * len(runs))
     baseline = np.array(runs["uniform"])[:, 0]
     if not baseline.any():
         raise UsageError("No task's rewards vary between its attempts, so there is nothing to compare.")

@@ -10,6 +10,7 @@ from envsched_gym.scheduling.strategies.caps import Cap, Room
 from envsched_gym.scheduling.strategies.greedy import BENT
 from envsched_gym.scheduling.strategy import Run
 
+SAMPLED_REFERENCES = 64
 TYPICAL = "cold start: typical of its environment"
 NOVEL = "cold start: unlike the rest of the batch"
 
@@ -19,7 +20,7 @@ def cold_start(run: Run, size: int, cap: Cap) -> tuple[list[int], list[str]]:
     graph, space = run.graph, run.graph.space("within_env")
     by_name = [graph.env_members[env] for env in np.argsort(graph.env_names)]
     pools = [allowed for members in by_name if len(allowed := members[run.allowed[members]])]
-    references = max(64, EXACT_LIMIT**2 // len(graph.ids))
+    references = EXACT_LIMIT if len(graph.ids) <= EXACT_LIMIT else SAMPLED_REFERENCES
     medoids = np.array([tasks[_centrality(space, tasks, references).argmax()] for tasks in pools])
     if len(medoids) > size:
         first = int(_centrality(space, medoids, references).argmin())
