@@ -30,7 +30,7 @@ class Curriculum(gym.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
         self._playing: tuple[Rollout, Transcript] | None = None
 
     @property
-    def spec(self) -> EnvSpec | None:
+    def spec(self) -> EnvSpec | None:  # type: ignore[override]  # read-only, as in gym.Wrapper
         """Marked nondeterministic, since a reset depends on earlier episodes as well as on its seed."""
         spec = super().spec
         return spec and replace(spec, nondeterministic=True)

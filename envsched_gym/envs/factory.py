@@ -44,9 +44,9 @@ class EntryPoint:
     registry: RegistryLike
     name: str | None
 
-    def __call__(self, wrappers: Sequence[Wrap] = (), render_mode: str | None = None) -> gym.Env[Any, Any]:
+    def __call__(self, **options: Any) -> gym.Env[Any, Any]:
         names = playable(self.registry) if self.name is None else [self.name]
-        return EnvFactory(self.registry, names, wrappers, render_mode)()
+        return EnvFactory(self.registry, names, **options)()
 
 
 def make_env(

@@ -14,13 +14,13 @@ from envsched_gym.envs.seating import Seating
 from envsched_gym.envs.slots import LocalSlots, Slots
 from envsched_gym.envs.transcript import Transcript
 from envsched_gym.envs.vector import CurriculumVectorEnv
-from envsched_gym.envs.workers import ProcessWorker, RayWorker, WorkerSlots
+from envsched_gym.envs.workers import ProcessWorker, RayWorker, Worker, WorkerSlots
 from envsched_gym.errors import UsageError, suggest
 from envsched_gym.runtime import DeclaredEnvironment, Task
 from envsched_gym.scheduling import Dispatcher, Playlist, Scheduler
 from envsched_gym.scheduling.dispatcher import GroupSize, Reporting
 
-_BACKENDS = {"process": ProcessWorker, "ray": RayWorker}
+_BACKENDS: dict[str, Callable[[], Worker]] = {"process": ProcessWorker, "ray": RayWorker}
 _KEPT_ROLLOUTS = 16_384  # of groups that were reported and that nobody collects
 
 

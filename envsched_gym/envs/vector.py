@@ -216,7 +216,8 @@ class CurriculumVectorEnv(VectorEnv[Any, Any, NDArray[Any]]):
 
     def _batched_observations(self) -> Any:
         space = self.single_observation_space
-        return concatenate(space, self._observations, create_empty_array(space, self.num_envs))
+        batch: Any = create_empty_array(space, self.num_envs)
+        return concatenate(space, self._observations, batch)
 
     def _column(self, steps: Mapping[int, Transition], index: int, kind: type) -> NDArray[Any]:
         column: NDArray[Any] = np.zeros(self.num_envs, kind)

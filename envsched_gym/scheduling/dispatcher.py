@@ -49,7 +49,7 @@ class Dispatcher(Generic[Data]):
         if report not in ("auto", "manual"):
             raise UsageError(f"report must be 'auto' or 'manual', not {report!r}.")
         self.source = source
-        self.group_size = group_size
+        self.group_size: GroupSize = group_size
         self._manual = report == "manual"
         self._waiting: deque[tuple[Rollout, _OpenGroup[Data]]] = deque()
         self._running: dict[Rollout, _OpenGroup[Data]] = {}

@@ -44,7 +44,8 @@ def read_report(task: str, rewards: Rewards, bounds: tuple[float, float]) -> Rep
         if isinstance(entry, Outcome):
             if not isinstance(entry.verified, bool | np.bool_):
                 raise UsageError(f"Task {task!r}: verified must be True or False, not {entry.verified!r}.")
-            entry, reached, guessed = entry.reward, bool(entry.verified), guessed or entry.guessed
+            reached, guessed = bool(entry.verified), guessed or entry.guessed
+            entry = entry.reward
         reward = entry if type(entry) is float else _number(task, entry)
         if not low <= reward <= high:
             reward = _onto_bound(task, reward, low, high)

@@ -21,6 +21,7 @@ Observation = NDArray[np.float32]
 
 CONTEXT_WIDTH = 256
 OPTION_WIDTH = 16
+_POSITIONS = np.arange(MAX_OPTIONS)
 _DRAWS = 1000
 
 _surveys: WeakKeyDictionary[Environment, Survey] = WeakKeyDictionary()
@@ -62,7 +63,7 @@ class NumericView(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorAr
 
     def action_masks(self) -> NDArray[np.bool_]:
         """Between episodes only action 0 is open, for vector envs that ask before they reset."""
-        return np.arange(MAX_OPTIONS) < (len(self._deciding[1].options) if self._deciding else 1)
+        return _POSITIONS < (len(self._deciding[1].options) if self._deciding else 1)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None

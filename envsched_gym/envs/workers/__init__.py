@@ -3,6 +3,6 @@
 from envsched_gym.envs.workers.process import ProcessWorker
 from envsched_gym.envs.workers.ray_actor import RayWorker
 from envsched_gym.envs.workers.spread import WorkerSlots
-from envsched_gym.envs.workers.worker import WorkerDiedError
+from envsched_gym.envs.workers.worker import Worker, WorkerDiedError
 
-__all__ = ["ProcessWorker", "RayWorker", "WorkerDiedError", "WorkerSlots"]
+__all__ = ["ProcessWorker", "RayWorker", "Worker", "WorkerDiedError", "WorkerSlots"]

@@ -78,7 +78,7 @@ class Room:
         firmness.append((rest_is_explicit, 2 * len(caps) - 3))
         self._costs = (4.0 * run.batch_size) ** np.array([sorted(firmness).index(each) for each in firmness])
         self._strain = self._strain_of(slice(None))
-        for env in np.flatnonzero((self._fresh == 0) & (self._unpicked > 0)):
+        for env in np.flatnonzero((self._fresh == 0) & (self._unpicked > 0)).tolist():
             self._wake(env)
 
     def open_envs(self) -> Bools:
@@ -88,7 +88,7 @@ class Room:
     def free_in(self, envs: Bools) -> Ints:
         if np.count_nonzero(envs) > 32:
             return np.flatnonzero(self.free & envs[self.graph.env_index])
-        members = np.concatenate([self.graph.env_members[env] for env in np.flatnonzero(envs)])
+        members: Ints = np.concatenate([self.graph.env_members[env] for env in np.flatnonzero(envs)])
         return members[self.free[members]]
 
     def take(self, task: int) -> bool:
