@@ -10,6 +10,7 @@ import orjson
 from envsched_gym.errors import UsageError
 from envsched_gym.spec import limits
 from envsched_gym.spec.source import brief
+from envsched_gym.spec.values import too_deep
 
 _TAGS = re.compile(r"</?think>|</?tool_call>")
 _CALL_BODY = re.compile(r'((?:[^"<]++|"(?:[^"\\]++|\\.)*+"|<(?!/?tool_call>))*+)</tool_call>', re.DOTALL)
@@ -100,18 +101,9 @@ def _read_call(call: Any) -> Request:
         return Request(name, {}, id=call_id)
     if not isinstance(arguments, dict):
         return _malformed(f"The arguments must be a JSON object, not {brief(arguments)}.", call_id, name)
-    if len(text) > 2 * limits.NESTING and _too_deep(arguments):
+    if len(text) > 2 * limits.NESTING and too_deep(arguments):
         return _malformed(f"Arguments may nest at most {limits.NESTING} levels deep.", call_id, name)
     return Request(name, arguments, text, call_id)
-
-
-def _too_deep(value: Any) -> bool:
-    level = [value]
-    for _ in range(limits.NESTING):
-        children = (child for each in level for child in (each.values() if isinstance(each, dict) else each))
-        if not (level := [child for child in children if isinstance(child, dict | list)]):
-            return False
-    return True
 
 
 def _read_text(text: str) -> Turn:

@@ -65,6 +65,8 @@ class Database:
             for sql in self.sql.values():
                 self.cursor.execute(sql.create)
         self.sandbox.restrict_to(set(tables))
+        if image:
+            self.limit_growth()
         self.connection.preupdate_hook(self._note)
         self._may_commit = False
         self.connection.set_commit_hook(lambda: not self._may_commit)
@@ -94,6 +96,12 @@ class Database:
             self.cursor.execute("COMMIT")
         finally:
             self._may_commit = False
+
+    def limit_growth(self) -> None:
+        """From now on, an episode's rows may take only so much room beyond the shared ones."""
+        with self.sandbox.unrestricted():
+            pages, size = (self.connection.pragma(name) for name in ("page_count", "page_size"))
+            self.connection.pragma("max_page_count", pages + limits.GROWTH_BYTES // size)
 
     def with_changes(self, changes: Changes) -> "Database":
         """A separate database in which the changes are permanent."""

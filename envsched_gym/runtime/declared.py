@@ -114,6 +114,7 @@ def build_declared(
             raise (top / "tasks" / name).error(f"More than {limits.TASKS:,} tasks. Add `sample:` to keep fewer.")
     statements = [step.statement for tool in world.tools.values() for step in tool.steps]
     add_indexes(database, statements + [each for template in templates for each in template.rules.setup])
+    database.limit_growth()
     # Without some of its rows, a sound solution may fail.
     built = [pair for template in templates if rows_are_whole for pair in template.build(holds_out, faults)]
     tasks, goals = [task for task, _ in built], {task.id: goal for task, goal in built}

@@ -50,8 +50,10 @@ class Transaction:
                 database.begin(rows)
             database.sandbox.allow(limits.LOAD_SQL_STEPS if self._loading else limits.CALL_SQL_STEPS)
             database.changes = self.changes
-        except BaseException:
+        except BaseException as error:
             self.__exit__()
+            if isinstance(error, apsw.FullError):
+                raise _refusal(error) from None
             raise
         return self
 
@@ -98,6 +100,8 @@ class Transaction:
 def _refusal(error: Exception) -> ToolError:
     if isinstance(error, apsw.InterruptError):
         return ToolError("The SQL went past the limit on work.")
+    if isinstance(error, apsw.FullError):
+        return ToolError("The state went past the limit on size.")
     problem, _, columns = str(error).partition(" constraint failed: ")
     if problem == "UNIQUE":
         return ToolError(f"A row with this {columns} already exists.")

@@ -12,7 +12,7 @@ import orjson
 
 from envsched_gym.spec import limits
 from envsched_gym.spec.source import Where, brief, read_text
-from envsched_gym.spec.values import Plain
+from envsched_gym.spec.values import Plain, too_deep
 
 Record = tuple[Where, dict[str, Any]]
 
@@ -98,6 +98,8 @@ def _objects(items: Iterable[tuple[Where, Any]], spell: _Spelling) -> Iterator[R
     for where, item in items:
         if not isinstance(item, dict):
             raise where.error(f"A record must be an object of named values, but found {brief(item)}.")
+        if too_deep(item):
+            raise where.error(f"Nested more than {limits.NESTING} levels deep. Flatten it.")
         record = {spell[name]: value for name, value in item.items()}
         if len(record) < len(item):
             raise where.error(f"Two of {brief(list(item))} name the same column. Remove one.")

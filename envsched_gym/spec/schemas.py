@@ -51,8 +51,14 @@ class Validator:
             return None
         errors = list(self._compiled.iter_errors(value))[:3]
         return "; ".join(
-            f"{'.'.join(map(str, error.instance_path))}: {error.message[:300]}".removeprefix(": ") for error in errors
+            f"{'.'.join(map(str, error.instance_path))}: {_shortened(error.message)}".removeprefix(": ")
+            for error in errors
         )
+
+
+def _shortened(message: str) -> str:
+    """A message starts with the value, however long, and ends with the reason."""
+    return message if len(message) <= 400 else f"{message[:100]} ... {message[-300:]}"
 
 
 def type_schema(name: str) -> dict[str, Any]:

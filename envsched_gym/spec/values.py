@@ -9,6 +9,8 @@ from typing import Any
 
 import orjson
 
+from envsched_gym.spec import limits
+
 Schema = Mapping[str, Any]
 
 _INTEGER = re.compile(r"[-+]?[0-9]{1,19}")
@@ -60,7 +62,8 @@ def coerce(value: Any, schema: Schema | bool, loose: bool = False) -> Any:
         return _SCALARS[kind](value, loose)
     if kind in ("array", "object") and isinstance(value, str):
         with suppress(orjson.JSONDecodeError):
-            value = orjson.loads(str(value))
+            parsed = orjson.loads(str(value))
+            value = parsed if isinstance(parsed, dict | list) and not too_deep(parsed) else value
     if kind == "array" and isinstance(value, list):
         return [coerce(item, schema.get("items", True), loose) for item in value]
     if kind == "object" and isinstance(value, dict):
@@ -124,6 +127,16 @@ _SCALARS: dict[Any, Callable[[Any, bool], Any]] = {
     "number": _to_number,
     "boolean": _to_boolean,
 }
+
+
+def too_deep(value: Any) -> bool:
+    """Whether a list or dict nests past the limit."""
+    level = [value]
+    for _ in range(limits.NESTING):
+        children = (child for each in level for child in (each.values() if isinstance(each, dict) else each))
+        if not (level := [child for child in children if isinstance(child, dict | list)]):
+            return False
+    return True
 
 
 def as_json(value: Any) -> str:
