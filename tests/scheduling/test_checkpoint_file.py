@@ -16,7 +16,10 @@ from tests.scheduling.helpers import histories, make_graph, play, quietly
 
 pytestmark = quietly
 GRAPH = make_graph()
-VERSION_1 = [Path(__file__).parent / f"fixtures/checkpoint_v1_{name}.zip" for name in ("uniform", "basic", "envsched")]
+VERSION_1 = [
+    Path(__file__).parent / f"fixtures/checkpoint_v1_{name}.zip"
+    for name in ("uniform", "basic", "envsched", "envsched+")
+]
 
 
 @pytest.fixture

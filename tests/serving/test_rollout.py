@@ -54,11 +54,11 @@ def test_concurrency_is_reached_and_never_passed(lamps, server, out):
     assert set(most) == {3}
 
 
-def test_auto_gives_more_rollouts_to_a_mixed_group(lamps, server, out):
+def test_auto_gives_more_rollouts_to_a_group_that_only_failed(lamps, server, out):
     server.policy = lambda body, number: completion("No.") if number else solve(body, number)
     assert run(lamps, server, out, groups=2, group_size="auto").groups == 2
     sizes = {line["group"]: line["group_size"] for line in lines_in(out)}
-    assert sizes[0] > sizes[1]
+    assert sizes[0] < sizes[1]
 
 
 def test_a_reply_that_hits_the_token_limit_fails_even_after_the_right_calls(lamps, server, out):

@@ -5,7 +5,8 @@ import numpy as np
 from envsched_gym.scheduling.memory import Floats, Ints, Memory
 from envsched_gym.scheduling.strategies.plus.record import STATES, Labels
 
-REMEMBERED_GROUPS = 1280
+REMEMBERED_GROUPS, REMEMBERED_STEPS = 1280, 10
+"""Results fade over whichever is longer."""
 LEAST_CURVATURE = 0.02
 FIRST_GUESS = Labels(
     signal=np.array([0, -1.5, -1.5, 1]), mean=np.array([0, -2, 2, 0]), spread=np.array([-0.5, -2, -2, 0.3])
@@ -37,7 +38,7 @@ class Forecast:
         expected = _logistic(log_odds)
         slope = np.maximum(expected * (1 - expected), LEAST_CURVATURE)
         in_state = states == np.array(STATES)[:, None]
-        kept = np.exp(-len(states) / REMEMBERED_GROUPS)
+        kept = np.exp(-min(len(states) / REMEMBERED_GROUPS, 1 / REMEMBERED_STEPS))
         self._curvature *= kept
         self._curvature += ((slope[:, None] * in_state)[:, :, None] * features) @ features.T
         self._pull *= kept

@@ -11,6 +11,7 @@ STATES = UNSEEN, FAILED, PASSED, MIXED = range(4)
 FULL_SIGNAL = 7 / 64
 """The variance of one success in eight. A group with as much counts as wholly mixed."""
 AVERAGE_RATE = 0.35
+LONG_AGO = -(10**9)
 
 
 class Labels(NamedTuple):
@@ -30,9 +31,9 @@ class Record:
 
     def __init__(self, memory: Memory) -> None:
         self.state: Ints = memory.per_task("state", UNSEEN)
-        self.step: Ints = memory.per_task("step", 0)
-        self.churn: Floats = memory.per_task("churn")
-        """How much evenly split reward the task has had since its last flat group."""
+        self.step: Ints = memory.per_task("step", LONG_AGO)
+        self.effort: Floats = memory.per_task("effort", 1.0)
+        """Of the latest group: 1 for eight rollouts or more, down to a third for one."""
         self._streak: Ints = memory.per_task("streak", 1)
         self._latest: Floats = memory.per_task("latest", 0.0, (3,))
         self._average: Floats = memory.per_task("average", 0.0, (2,))
@@ -53,10 +54,17 @@ class Record:
         is_mixed = (labels.signal > 0.5) & ~(is_new & (step.sizes == 1))
         state = np.where(is_mixed, MIXED, np.where(labels.mean > 0.5, PASSED, FAILED))
         self._streak[tasks] = np.where(state == before, self._streak[tasks] + 1, 1)
-        self.churn[tasks] = is_mixed * (self.churn[tasks] + np.where(step.sizes == 1, 0.5, labels.spread**2))
         rate = np.where(is_new, 1, AVERAGE_RATE)[:, None]
         self._average[tasks] += rate * (latest[:, :2] - self._average[tasks])
+        self.effort[tasks] = np.sqrt(np.minimum(step.sizes / 8, 1))
         self.state[tasks], self.step[tasks], self._latest[tasks] = state, step.index, latest
+
+    def failures(self, tasks: Ints) -> Floats:
+        """Failed groups in a row, of which small ones count for less."""
+        return (self.state[tasks] == FAILED) * self._streak[tasks] * self.effort[tasks]
+
+    def usual_mean(self, tasks: Ints) -> Floats:
+        return self._average[tasks, 1]
 
     def features(self, tasks: Ints, now: int, epoch: float) -> list[Floats]:
         """Columns of about unit scale, all 0 for a task that is unseen. `epoch` is the pool's size in steps."""

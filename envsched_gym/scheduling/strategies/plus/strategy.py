@@ -9,13 +9,15 @@ from envsched_gym.scheduling.memory import Bools, Floats, Ints
 from envsched_gym.scheduling.step import Step
 from envsched_gym.scheduling.strategies.plus.coverage import cover
 from envsched_gym.scheduling.strategies.plus.forecast import Forecast
-from envsched_gym.scheduling.strategies.plus.record import UNSEEN, Labels, Record
+from envsched_gym.scheduling.strategies.plus.noise import NoiseGuard
+from envsched_gym.scheduling.strategies.plus.record import Labels, Record
 from envsched_gym.scheduling.strategies.plus.relatives import Relatives
 from envsched_gym.scheduling.strategies.ranges import check_ranges, number, whole
 from envsched_gym.scheduling.strategy import Plan, Prediction, Strategy
 
 CANDIDATES_PER_PICK = 64
-CHURN_LIMIT = 1.2
+LONGEST_EPOCH = 40
+"""In steps of 64 picks or more. However large the pool, the policy has changed by then."""
 _LATEST = ("never tried", "failed last time", "passed last time", "mixed last time")
 
 
@@ -27,19 +29,30 @@ class EnvSchedPlus(Strategy):
         coverage_ratio: Every environment gets at least this part of what `uniform` would give it.
         within_neighbors: How many similar tasks of its own environment lend a task their evidence.
         cross_neighbors: The same, for tasks of other environments.
+        rest: The part of an epoch after which a task is at its full odds again. 0 allows repeats at once.
+        hard_bias: The power of (1 − forecast mean) in a task's worth. 0 seeks mixed groups alone.
+        patience: After this many failed groups in a row, a task's worth is halved. 0 never gives up.
+        noise_tolerance: After about this many evenly split groups without progress, a task's worth is halved.
+            At three times as many it counts as noise. 0 never demotes.
     """
 
     coverage_ratio: float = number(0.25, most=1)
     within_neighbors: int = whole(6)
     cross_neighbors: int = whole(12)
+    rest: float = number(0.5)
+    hard_bias: float = number(0.8, most=8)
+    patience: float = number(4)
+    noise_tolerance: float = number(1.2)
 
     def __post_init__(self) -> None:
         check_ranges(self)
 
     def start(self) -> None:
         run = self.run
-        self._epoch = max(len(run.graph.ids) / run.batch_size, 1)
+        longest = LONGEST_EPOCH * max(run.batch_size, 64)
+        self._epoch = max(min(len(run.graph.ids), longest) / run.batch_size, 1)
         self._record = Record(run.memory)
+        self._noise = NoiseGuard(run.memory, self.noise_tolerance)
         self._relatives = Relatives(
             run, {"within_env": self.within_neighbors, "cross_env": self.cross_neighbors}, self._epoch / 2
         )
@@ -66,6 +79,7 @@ class EnvSchedPlus(Strategy):
         labels = self._record.labels(step, self._forecast.predict(states, features).mean)
         self._forecast.learn(states, features, labels)
         self._record.add(step, labels)
+        self._noise.add(step, labels, self._record.usual_mean(step.tasks))
         self._relatives.add(step.tasks, labels)
 
     def predict(self) -> Prediction:
@@ -75,7 +89,7 @@ class EnvSchedPlus(Strategy):
         return Prediction(self.run.graph.ids, forecast.mean, forecast.spread / 4, details)
 
     def demoted(self) -> Bools:
-        return self._record.churn > 3 * CHURN_LIMIT
+        return self._noise.demoted()
 
     def explain(self, task: int) -> dict[str, Any]:
         return {"state": _LATEST[self._record.state[task]], "neighbors": self._relatives.lenders(task)}
@@ -95,13 +109,17 @@ class EnvSchedPlus(Strategy):
         return np.array([np.ones(len(tasks)), *own, *self._relatives.features(tasks)])
 
     def _odds(self, tasks: Ints, forecast: Labels) -> Floats:
-        run, record = self.run, self._record
-        pending = run.history.pending[tasks]
-        age = np.where(record.state[tasks] == UNSEEN, np.inf, run.history.step - record.step[tasks])
-        rested = np.minimum(np.where(pending, 1 / (1 + pending), age) / (self._epoch / 2), 1)
-        trust = 1 / (1 + (record.churn[tasks] / CHURN_LIMIT) ** 3)
-        worth = forecast.signal * (1.02 - forecast.mean) ** 0.8 * rested * trust
-        return worth**2 * run.weights[run.graph.env_index[tasks]]
+        worth = forecast.signal * (1.06 - forecast.mean) ** self.hard_bias
+        worth *= self._rested(tasks) * self._noise.trust(tasks)
+        worth /= 1 + (self._record.failures(tasks) / (self.patience or np.inf)) ** 2
+        return worth**2 * self.run.weights[self.run.graph.env_index[tasks]]
+
+    def _rested(self, tasks: Ints) -> Floats:
+        """Rises to 1 after a visit, sooner after a small group. A pending pick is a visit of a moment ago."""
+        history, record = self.run.history, self._record
+        pending = history.pending[tasks]
+        age = np.where(pending, 1 / (1 + pending), history.step - record.step[tasks])
+        return age / np.maximum(age, self.rest * self._epoch * record.effort[tasks])
 
 
 def _reason(is_coverage: bool, state: int, signal: float) -> str:
