@@ -104,3 +104,18 @@ def test_an_explanation_names_the_neighbours_that_have_results():
         ("a/1", "within_env"),
         ("b/2", "cross_env"),
     ]
+
+
+def test_tasks_that_never_pass_give_way_even_when_nothing_is_mixed():
+    scheduler = eg.Scheduler(make_graph(hopeless=20, learnt=80), batch_size=10)
+    picks = train(scheduler, lambda pick: FAILED if pick.env == "hopeless" else PASSED, 1500)
+    assert 0.04 < env_shares(picks[1000:])["hopeless"] < 0.3
+
+
+def test_progress_clears_a_demoted_task():
+    scheduler = eg.Scheduler(make_graph(a=4))
+    demoted = []
+    for passes in [3] * 6 + [6] * 3:
+        scheduler.record({"a/0": [1] * passes + [0] * (8 - passes)})
+        demoted.append(scheduler.explain("a/0").details["demoted"])
+    assert (demoted[0], demoted[5], demoted[-1]) == (False, True, False)

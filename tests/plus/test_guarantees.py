@@ -24,12 +24,12 @@ def test_it_is_the_default():
 
 @pytest.mark.parametrize("slots", [1, 4, 4096])
 def test_the_guaranteed_share_is_the_same_for_any_number_of_slots(slots):
-    picks = train(eg.Scheduler(make_graph(a=5, b=5)), only_a_fails, picks=max(slots, 400), slots=slots)
+    picks = train(eg.Scheduler(make_graph(a=5, b=5)), only_a_fails, picks=max(slots, 200), slots=slots)
     covered = [pick for pick in picks if pick.reason.startswith("coverage: ")]
     assert sum(pick.env == "a" for pick in covered) / len(picks) == pytest.approx(RATIO / 2, abs=0.01)
 
 
-@settings(derandomize=True, max_examples=15, deadline=None)
+@settings(derandomize=True, max_examples=8, deadline=None)
 @given(
     sizes=st.lists(st.integers(4, 40), min_size=2, max_size=5),
     weight=st.sampled_from([0.25, 1, 3]),

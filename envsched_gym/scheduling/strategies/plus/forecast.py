@@ -24,7 +24,7 @@ class Forecast:
         shape = len(Labels._fields), len(STATES), features
         self._prior = np.zeros(shape)
         self._prior[..., 0] = FIRST_GUESS
-        self._prior[1, :, 3] = self._prior[2, :, 4] = 1
+        self._prior[1, :, 3] = self._prior[2, :, 4] = 1  # the next mean and spread start out like the latest
         self.weights: Floats = memory.shared("weights", self._prior)
         self._curvature = memory.shared("curvature", np.zeros((*shape, features)))
         self._pull = memory.shared("pull", np.zeros(shape))
@@ -52,4 +52,5 @@ class Forecast:
 
 
 def _logistic(log_odds: Floats) -> Floats:
-    return 1 / (1 + np.exp(-np.clip(log_odds, -12, 12)))
+    chances: Floats = 1 / (1 + np.exp(-np.clip(log_odds, -12, 12)))
+    return chances

@@ -61,10 +61,10 @@ class Record:
 
     def failures(self, tasks: Ints) -> Floats:
         """Failed groups in a row, of which small ones count for less."""
-        return (self.state[tasks] == FAILED) * self._streak[tasks] * self.effort[tasks]
+        return np.where(self.state[tasks] == FAILED, self._streak[tasks] * self.effort[tasks], 0)
 
     def usual_mean(self, tasks: Ints) -> Floats:
-        return self._average[tasks, 1]
+        return self._average.take(tasks, 0)[:, 1]
 
     def features(self, tasks: Ints, now: int, epoch: float) -> list[Floats]:
         """Columns of about unit scale, all 0 for a task that is unseen. `epoch` is the pool's size in steps."""
