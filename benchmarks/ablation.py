@@ -1,4 +1,4 @@
-"""Take the mechanisms of envsched+ away one at a time: `python -m benchmarks.ablation [--built-in | --replay FOLDER]`."""
+"""Take the mechanisms of envsched+ away one at a time: `python -m benchmarks.ablation --help`."""
 
 import argparse
 import warnings
