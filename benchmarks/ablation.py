@@ -2,12 +2,14 @@
 
 import argparse
 import warnings
+from collections.abc import Collection
 from pathlib import Path
 
 import envsched_gym as eg
 from benchmarks import synthetic
 from envsched_gym.cli.shared import print_table
 from envsched_gym.training import comparison
+from envsched_gym.training.comparison.arena import Runs
 from envsched_gym.training.learner import Contender
 from envsched_gym.training.replay import load_recording, replay
 
@@ -26,7 +28,7 @@ RIVALS["oracle"] = Contender(synthetic.Oracle())
 VARIANCE_ONLY = eg.EnvSchedPlus(rest=0, hard_bias=0, noise_tolerance=0)
 
 
-def on_synthetic(regimes, seeds):
+def on_synthetic(regimes: Collection[str], seeds: range) -> Runs:
     return {
         name: {
             label: [synthetic.Training(regime, contender, seed).run() for seed in seeds]
@@ -38,13 +40,14 @@ def on_synthetic(regimes, seeds):
     }
 
 
-def on_built_in(regimes, seeds):
+def on_built_in(regimes: Collection[str], seeds: range) -> Runs:
     with comparison.Arena(eg.Registry.load()) as arena:
         return arena.run(ABLATIONS, {name: comparison.REGIMES[name] for name in regimes}, seeds)
 
 
-def print_replay(folder):
-    strategies = {label: each.strategy for label, each in ABLATIONS.items()} | {"variance only": VARIANCE_ONLY}
+def print_replay(folder: Path) -> None:
+    strategies = {label: each.strategy for label, each in ABLATIONS.items() if each.strategy}
+    strategies["variance only"] = VARIANCE_ONLY
     scores = replay(load_recording(folder), strategies).strategies
     rows = [[label, f"{each.ratio:.2f}", f"{each.distinct_tasks:,.0f}"] for label, each in scores.items()]
     print_table(["strategy", "variance against uniform", "distinct tasks"], rows, str(folder))

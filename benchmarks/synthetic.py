@@ -1,10 +1,11 @@
-"""A synthetic GRPO learner, some twenty times quicker than the built-in one. envsched+ was tuned on its like.
+"""A synthetic GRPO learner, about ten times quicker than the built-in one. envsched+ was tuned on its like.
 
 A task is 2 to 8 steps. Each needs a skill, whose right action is shared by all environments. The policy is a
 softmax over a sum of table rows: the skill's, the skill's in this environment, the step's own, and a spurious one.
 Strategies see only rewards and `TaskGraph.from_vectors`, whose vectors are noisy sums of a task's skills.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 
@@ -12,7 +13,8 @@ import numpy as np
 
 import envsched_gym as eg
 from envsched_gym.scheduling.group_size import LARGEST, more_rollouts
-from envsched_gym.training.learner import Contender, Informed, Result
+from envsched_gym.scheduling.memory import Array
+from envsched_gym.training.learner import Contender, Result
 from envsched_gym.training.learner.evaluation import Score
 
 TASKS, HELD_OUT, STEPS, SKILLS, ACTIONS, SPURIOUS = 2550, 1020, 8, 400, 10, 200
@@ -42,7 +44,7 @@ REGIMES = {
 class World:
     """The first `TASKS` tasks are trained on, and the rest held out."""
 
-    def __init__(self, environments, seed):
+    def __init__(self, environments: int, seed: int) -> None:
         rng, count = np.random.default_rng([seed, 0]), TASKS + HELD_OUT
         envs = np.arange(count) % environments
         common = np.arange(1, SKILLS + 1) ** -0.9
@@ -57,35 +59,37 @@ class World:
         within, cross = (self._vectors(skills, noise, rng)[:TASKS] for noise in (0.7, 0.4))
         self.graph = eg.TaskGraph.from_vectors(map(str, range(TASKS)), envs[:TASKS], within, cross)
 
-    def policy(self, weights, tasks):
+    def policy(self, weights: Array, tasks: Array) -> tuple[Array, Array, Array, Array]:
         """For the tasks' steps, end to end: action probabilities, table rows, right actions and the owning task."""
         owner, step = np.nonzero(self.used[tasks])
         rows = self.rows[tasks[owner], step]
         odds = np.exp(weights.take(rows.T, 0).sum(axis=0) + self.quirks[tasks[owner], step])
         return odds / odds.sum(axis=1, keepdims=True), rows, self.right[tasks[owner], step], owner
 
-    def success(self, weights, tasks):
+    def success(self, weights: Array, tasks: Array) -> Array:
         chances, _, right, owner = self.policy(weights, tasks)
         return np.exp(np.bincount(owner, np.log(chances[np.arange(len(right)), right])))
 
-    def held_out(self, weights):
+    def held_out(self, weights: Array) -> float:
         return float(self.success(weights, TASKS + np.arange(HELD_OUT)).mean())
 
-    def _vectors(self, skills, noise, rng):
+    def _vectors(self, skills: Array, noise: float, rng: np.random.Generator) -> Array:
         sums = (rng.normal(size=(SKILLS, 48))[skills] * self.used[..., None]).sum(axis=1)
-        return sums / sums.std(axis=1, keepdims=True) + rng.normal(0, noise, sums.shape)
+        return np.asarray(rng.normal(sums / sums.std(axis=1, keepdims=True), noise))
 
 
-class Oracle(Informed):
+class Oracle(eg.Strategy):
     """Draws tasks in proportion to their exact reward variance under the live policy. It can tell noise."""
 
-    def plan(self, size):
+    truth: Callable[[], Array]
+
+    def plan(self, size: int) -> eg.Plan:
         odds = self.truth() + 1e-12
         return eg.Plan(np.argsort(self.run.rng.exponential(size=TASKS) / odds)[:size], "oracle: by true variance")
 
 
 @cache
-def prepare(environments, start, seed):
+def prepare(environments: int, start: float, seed: int) -> tuple[World, Array]:
     """A world, and weights that have imitated solutions until held-out success is `start`."""
     world, rng = World(environments, seed), np.random.default_rng([seed, 1])
     weights = np.zeros((world.rows.max() + 1, ACTIONS))
@@ -98,7 +102,7 @@ def prepare(environments, start, seed):
 class Training:
     """One run of GRPO with Adagrad."""
 
-    def __init__(self, regime: Regime, contender: Contender, seed: int):
+    def __init__(self, regime: Regime, contender: Contender, seed: int) -> None:
         self.world, start = prepare(regime.environments, regime.start, seed)
         self.weights, self.squares, self.rate = start.copy(), np.zeros_like(start), regime.learning_rate
         self.rng = np.random.default_rng([seed, 2])
@@ -106,7 +110,8 @@ class Training:
         self.group_size = contender.group_size or regime.group_size
         self.size = LARGEST if self.group_size == "auto" else self.group_size
         self.scheduler = eg.Scheduler(self.world.graph, contender.strategy, UPDATE_ROLLOUTS // self.size, seed)
-        self.scheduler.strategy.truth = self._true_variance
+        if isinstance(self.scheduler.strategy, Oracle):
+            self.scheduler.strategy.truth = self._true_variance
         self.rollouts = self.groups = self.mixed = 0
 
     def run(self) -> Result:
@@ -118,7 +123,7 @@ class Training:
         before, after = ({"tasks": Score(success, HELD_OUT, {})} for _, success in (curve[0], curve[-1]))
         return Result(before, after, curve, budget, self.rollouts, self.groups, self.mixed)
 
-    def _update(self):
+    def _update(self) -> None:
         usual_size = self.rollouts / self.groups if self.groups else self.size
         picks = self.scheduler.sample(round(UPDATE_ROLLOUTS / usual_size))
         tasks = np.array([int(pick.task) for pick in picks])
@@ -135,7 +140,7 @@ class Training:
         self.squares[touched] += gradient**2
         self.weights[touched] += self.rate * gradient / (np.sqrt(self.squares[touched]) + 1e-3)
 
-    def _report(self, picks, rewards):
+    def _report(self, picks: list[eg.Pick], rewards: Array) -> Array:
         """Returns which rollouts were really played: with "auto", only the first few of some groups."""
         sizes = []
         for pick, group in zip(picks, rewards.tolist(), strict=True):
@@ -148,11 +153,12 @@ class Training:
         self.rollouts, self.groups = self.rollouts + sum(sizes), self.groups + len(sizes)
         return np.arange(self.size) < np.array(sizes)[:, None]
 
-    def _advantages(self, rewards, played):
+    def _advantages(self, rewards: Array, played: Array) -> Array:
         """Standardised within each group; with groups of one, over the batch."""
-        over = {"axis": None if self.size == 1 else 1, "where": played, "keepdims": True}
-        return played * (rewards - rewards.mean(**over)) / (rewards.std(**over) + 1e-8)
+        axis = None if self.size == 1 else 1
+        centred = rewards - rewards.mean(axis, keepdims=True, where=played)
+        return np.where(played, centred / (rewards.std(axis, keepdims=True, where=played) + 1e-8), 0)
 
-    def _true_variance(self):
+    def _true_variance(self) -> Array:
         success = self.world.success(self.weights, np.arange(TASKS))
-        return success * (1 - success) * ~self.noisy
+        return np.where(self.noisy, 0, success * (1 - success))
