@@ -9,12 +9,14 @@ import gc
 import json
 import time
 import warnings
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
-from gymnasium.vector import AutoresetMode, SyncVectorEnv
+from gymnasium import Env
+from gymnasium.vector import AutoresetMode, SyncVectorEnv, VectorEnv
 
 import envsched_gym as eg
 from benchmarks.measure import Row
@@ -24,41 +26,48 @@ from envsched_gym.scheduling import HealthWarning
 SLOTS = 512
 LEDGER = Path(__file__).parent / "ledger"
 
+Scripts = Mapping[str, Sequence[Any]]
+"""The actions that solve each task."""
+Rounds = list[tuple[tuple[str, ...], list[Any]]]
+T = TypeVar("T")
+
 
 class Run(NamedTuple):
     seconds: float
     episodes: int
-    rounds: list
+    rounds: Rounds
     """For each vector step, every slot's task and action."""
 
     @property
-    def rate(self):
+    def rate(self) -> float:
         return self.episodes / self.seconds
 
 
-def as_calls(registry, tool=None):
+def as_calls(registry: eg.Registry, tool: str | None = None) -> Scripts:
     return {
         task.id: [*(call | {"name": tool or call["name"]} for call in task.solution), task.answer]
         for task in registry.tasks
     }
 
 
-def as_text(registry):
-    def text(call):
+def as_text(registry: eg.Registry) -> Scripts:
+    def text(call: Mapping[str, Any]) -> str:
         return f"I will call {call['name']} next.\n<tool_call>\n{json.dumps(call)}\n</tool_call>"
 
     return {task.id: [*map(text, task.solution), task.answer] for task in registry.tasks}
 
 
-def ours(registry, slots=SLOTS, group_size=8, **settings):
+def ours(registry: eg.Registry, slots: int = SLOTS, group_size: int = 8, **settings: Any) -> VectorEnv:
     return eg.make_vec(registry, slots, group_size=group_size, autoreset_mode=AutoresetMode.SAME_STEP, **settings)
 
 
-def gymnasiums(make_env):
+def gymnasiums(make_env: Callable[[], Env]) -> VectorEnv:
     return SyncVectorEnv([make_env] * SLOTS, autoreset_mode=AutoresetMode.SAME_STEP)
 
 
-def play(make_envs, scripts, steps, clock=time.process_time):
+def play(
+    make_envs: Callable[[], VectorEnv], scripts: Scripts, steps: int, clock: Callable[[], float] = time.process_time
+) -> Run:
     envs = make_envs()
     tasks = list(envs.reset(seed=0)[1]["task"])
     places, rounds, seconds, episodes = [0] * envs.num_envs, [], 0.0, 0
@@ -77,7 +86,7 @@ def play(make_envs, scripts, steps, clock=time.process_time):
     return Run(seconds, episodes, rounds)
 
 
-def without_vector(registry, rounds):
+def without_vector(registry: eg.Registry, rounds: Rounds) -> float:
     """The seconds that the same resets and steps take on single envs in a plain loop."""
     envs, running = [registry.make() for _ in range(SLOTS)], [False] * SLOTS
     gc.collect()
@@ -90,14 +99,14 @@ def without_vector(registry, rounds):
     return time.process_time() - start
 
 
-def best(repeats, **measures):
+def best(repeats: int, **measures: Callable[[], T]) -> dict[str, T]:
     """Takes turns, so that a slow spell of the machine hits all alike."""
     turns = [{name: measure() for name, measure in measures.items()} for _ in range(repeats)]
     return {name: min(turn[name] for turn in turns) for name in measures}
 
 
-def reference_rows(registry, steps, repeats):
-    def curricula():
+def reference_rows(registry: eg.Registry, steps: int, repeats: int) -> list[Row]:
+    def curricula() -> VectorEnv:
         scheduler = eg.Scheduler(registry)
         return gymnasiums(lambda: eg.Curriculum(registry.make(), scheduler, group_size=8))
 
@@ -123,11 +132,11 @@ def reference_rows(registry, steps, repeats):
     ]
 
 
-def curriculum_rows(registry, steps, repeats):
+def curriculum_rows(registry: eg.Registry, steps: int, repeats: int) -> list[Row]:
     """An instant episode under the wrapper, less the same without it. Planning is included."""
     count = 100 * steps
 
-    def episodes(make_env):
+    def episodes(make_env: Callable[[], Env]) -> float:
         env = make_env()
         env.reset(seed=0)
         start = time.process_time()
@@ -136,14 +145,14 @@ def curriculum_rows(registry, steps, repeats):
             env.reset()
         return (time.process_time() - start) / count * 1e3
 
-    def wrapped():
+    def wrapped() -> Env:
         return eg.Curriculum(registry.make(), eg.Scheduler(registry))
 
     times = best(repeats, wrapped=partial(episodes, wrapped), plain=partial(episodes, registry.make))
     return [Row("Curriculum, per episode", times["wrapped"] - times["plain"], None, "ms")]
 
 
-def action_rows(registry, steps, repeats):
+def action_rows(registry: eg.Registry, steps: int, repeats: int) -> list[Row]:
     ledger = eg.Registry.load(LEDGER)
     runs = best(
         repeats,
@@ -158,10 +167,10 @@ def action_rows(registry, steps, repeats):
     ]
 
 
-def numeric_rows(registry, steps, repeats):
+def numeric_rows(registry: eg.Registry, steps: int, repeats: int) -> list[Row]:
     found = survey(registry.environments)
 
-    def make(**settings):
+    def make(**settings: Any) -> VectorEnv:
         scheduler = eg.Scheduler(registry)
         for task in found.left_out.keys() & scheduler.ids:
             scheduler.block(task)
@@ -176,7 +185,7 @@ def numeric_rows(registry, steps, repeats):
     return [Row("Numeric view", runs["numeric"].rate, runs["calls"].rate, "episodes/s", "dict actions")]
 
 
-def worker_rows(repeats):
+def worker_rows(repeats: int) -> list[Row]:
     ledger, rows = eg.Registry.load(LEDGER), []
     for tool in ("waiting", "computing"):
         timed = partial(play, scripts=as_calls(ledger, tool), steps=16, clock=time.perf_counter)
@@ -191,7 +200,7 @@ def worker_rows(repeats):
     return rows
 
 
-def rows(large):
+def rows(large: bool) -> Iterator[Row]:
     registry, steps, repeats = eg.Registry.load(), 200 if large else 40, 3
     with warnings.catch_warnings(action="ignore", category=HealthWarning):
         for part in reference_rows, curriculum_rows, action_rows, numeric_rows:

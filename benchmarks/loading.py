@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import envsched_gym as eg
+from benchmarks import pools
 from benchmarks.measure import Row, cpu_seconds
 from envsched_gym.bundled import REGISTRY
 
@@ -12,12 +13,7 @@ _TASKS_PER_MEMBER = 8  # in the starter environment, which the pools here are gr
 
 
 def _load_with_graph(*paths: Path) -> float:
-    def load() -> None:
-        graph = eg.Registry.load(*paths).task_graph()
-        graph.neighbors("within_env", 6)
-        graph.neighbors("cross_env", 12)
-
-    return cpu_seconds(load)
+    return cpu_seconds(lambda: pools.find_neighbors(eg.Registry.load(*paths).task_graph()))
 
 
 def _write_pool(folder: Path, tasks: int, envs: int) -> None:
@@ -39,3 +35,10 @@ def rows(large: bool) -> Iterator[Row]:
         with tempfile.TemporaryDirectory() as folder:
             _write_pool(Path(folder), tasks, envs)
             yield Row(f"Load with the graph, {tasks:,} tasks in {envs:,} environments", _load_with_graph(Path(folder)))
+    for tasks, envs in [(2_550, 51)] + [(100_000, 1_000)] * large:
+        with tempfile.TemporaryDirectory() as folder:
+            pools.write_table(Path(folder, "tasks.jsonl"), pools.profiles(tasks, envs))
+            yield Row(
+                f"Load a task table with the graph, {tasks:,} tasks in {envs:,} environments",
+                _load_with_graph(Path(folder)),
+            )

@@ -24,5 +24,11 @@ def cpu_seconds(action: Callable[[], object]) -> float:
 def print_rows(rows: Iterable[Row]) -> None:
     """One line each, as soon as it is measured."""
     for row in rows:
-        baseline = "" if row.baseline is None else f"  ({row.against}: {row.baseline:,.4g})"
-        print(f"{row.name:<78}{row.measured:>10,.4g} {row.unit}{baseline}", flush=True)
+        line = f"{row.name:<90}{_number(row.measured):>10} {row.unit}"
+        if row.baseline:
+            line += f"  ({row.measured / row.baseline:.2f} × {row.against}, {_number(row.baseline)})"
+        print(line, flush=True)
+
+
+def _number(value: float) -> str:
+    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"

@@ -2,23 +2,25 @@
 
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import orjson
 
 import envsched_gym as eg
+from envsched_gym.graph import TaskProfile
 
 DIMENSIONS = 32
 NEIGHBORS = {"within_env": 6, "cross_env": 12}
 
 
 @cache
-def bundled_profiles():
+def bundled_profiles() -> list[TaskProfile]:
     environments = eg.Registry.load().environments.values()
     return [profile for each in environments for profile in each.profiles(each.tasks)]
 
 
-def profiles(tasks, envs):
+def profiles(tasks: int, envs: int) -> list[TaskProfile]:
     """Bundled tasks, each with eight further words of a Zipf vocabulary, so that no two prompts are equal."""
     rng, sources = np.random.default_rng(0), bundled_profiles()
     words = ["".join(letters) for letters in rng.choice(list("abcdefghijklmnopqrstuvwxyz"), (50_000, 7))]
@@ -31,11 +33,11 @@ def profiles(tasks, envs):
     return pool
 
 
-def declared(tasks, envs):
+def declared(tasks: int, envs: int) -> eg.TaskGraph:
     return eg.TaskGraph.from_profiles(profiles(tasks, envs))
 
 
-def embedded(tasks, envs, topic_strength=1):
+def embedded(tasks: int, envs: int, topic_strength: float = 1) -> eg.TaskGraph:
     """Embeddings that lie loosely around one topic per 500 tasks."""
     rng = np.random.default_rng(0)
     matrices = []
@@ -47,12 +49,12 @@ def embedded(tasks, envs, topic_strength=1):
     return eg.TaskGraph.from_vectors([f"{env}/{number}" for number, env in enumerate(names)], names, *matrices)
 
 
-def shapeless(tasks, envs):
+def shapeless(tasks: int, envs: int) -> eg.TaskGraph:
     """Pure noise, which is the worst case for an approximate search."""
     return embedded(tasks, envs, topic_strength=0)
 
 
-def write_table(path, pool):
+def write_table(path: Path, pool: list[TaskProfile]) -> None:
     """The pool as a task table."""
     with path.open("wb") as file:
         for task in pool:
@@ -62,6 +64,7 @@ def write_table(path, pool):
             file.write(orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE))
 
 
-def find_neighbors(graph):
+def find_neighbors(graph: eg.TaskGraph) -> None:
     """Both relations, as the strategies ask for them."""
-    return {relation: graph.neighbors(relation, k) for relation, k in NEIGHBORS.items()}
+    for relation, k in NEIGHBORS.items():
+        graph.neighbors(relation, k)

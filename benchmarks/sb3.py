@@ -6,8 +6,9 @@ Each figure is the best of three turns, in CPU time.
 
 import time
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from gymnasium.vector import AutoresetMode
@@ -20,7 +21,7 @@ SUITE = Path(__file__).parents[1] / "examples" / "trainers" / "suite.yaml"
 SLOT_STEPS = 16_384
 
 
-def microseconds_per_step(envs, masks):
+def microseconds_per_step(envs: Any, masks: Callable[[str], Any]) -> float:
     """With random valid actions, the choosing of which is not timed."""
     rng, seconds = np.random.default_rng(0), 0.0
     envs.reset()
@@ -36,7 +37,7 @@ def microseconds_per_step(envs, masks):
     return seconds / SLOT_STEPS * 1e6
 
 
-def one_turn(registry, slots):
+def one_turn(registry: eg.Registry, slots: int) -> list[float]:
     from stable_baselines3.common.vec_env import DummyVecEnv  # after our import, which names the missing extra
 
     adapter = CurriculumVecEnv(registry, slots, wrappers=[eg.NumericView])

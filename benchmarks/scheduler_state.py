@@ -2,6 +2,7 @@
 
 import tempfile
 import warnings
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
@@ -16,7 +17,7 @@ from envsched_gym.scheduling import STRATEGIES
 BATCH, GROUP, GROUPS_PER_TASK = 512, 8, 4
 
 
-def rows(large):
+def rows(large: bool) -> Iterator[Row]:
     tasks = 100_000 if large else 2_550
     graph, rng = embedded(tasks, 51), np.random.default_rng(0)
     rewards = (rng.random((tasks, GROUP)) < rng.random((tasks, 1))).astype(float).tolist()
@@ -28,10 +29,10 @@ def rows(large):
             yield from checkpoint_rows(graph, rewards, strategy, Path(folder, "checkpoint"))
 
 
-def pick_rate(graph, rewards, log_dir):
+def pick_rate(graph: eg.TaskGraph, rewards: list[list[float]], log_dir: str | None) -> float:
     scheduler = eg.Scheduler(graph, "uniform", BATCH, log_dir=log_dir)
 
-    def play():
+    def play() -> None:
         for first in range(0, len(rewards), BATCH):
             batch = rewards[first : first + BATCH]
             for pick, group in zip(scheduler.sample(len(batch)), batch, strict=True):
@@ -40,7 +41,7 @@ def pick_rate(graph, rewards, log_dir):
     return len(rewards) / cpu_seconds(play)
 
 
-def checkpoint_rows(graph, rewards, strategy, path):
+def checkpoint_rows(graph: eg.TaskGraph, rewards: list[list[float]], strategy: str, path: Path) -> Iterator[Row]:
     scheduler = eg.Scheduler(graph, strategy, BATCH)
     for _ in range(GROUPS_PER_TASK):
         scheduler.record(dict(zip(graph.ids, rewards, strict=True)))
@@ -48,3 +49,4 @@ def checkpoint_rows(graph, rewards, strategy, path):
     yield Row(f"Save a checkpoint, {what}", cpu_seconds(partial(scheduler.save, path)))
     unused_graph = embedded(len(graph.ids), 51)  # with no cached neighbours, as in a new process
     yield Row(f"Load it, {what}", cpu_seconds(partial(eg.Scheduler.load, path, unused_graph)))
+    yield Row(f"The first batch after that, {what}", cpu_seconds(eg.Scheduler.load(path, unused_graph).sample))

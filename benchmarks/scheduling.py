@@ -1,16 +1,11 @@
-"""The scheduling step: pick 64 tasks and report their groups. And the checkpoint of such a run.
-
-python -m benchmarks.scheduling [--large]
-"""
+"""The scheduling step: pick 64 tasks and report their groups."""
 
 import resource
-import sys
-import tempfile
 import warnings
 import zlib
+from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
-from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
@@ -18,7 +13,7 @@ import numpy as np
 
 import envsched_gym as eg
 from benchmarks import pools
-from benchmarks.measure import Row, cpu_seconds, print_rows
+from benchmarks.measure import Row, cpu_seconds
 
 STRATEGIES = ("envsched+", "envsched", "basic")
 BATCH = 64
@@ -41,13 +36,11 @@ SMALL = [
 LARGE = [
     Case("declared", 100_000, 1),
     Case("declared", 100_000, 1_000),
-    Case("embedded", 100_000, 51),
-    Case("embedded", 1_000_000, 1),
     Case("embedded", 1_000_000, 1_000),
 ]
 
 
-def rows(large=False):
+def rows(large: bool) -> Iterator[Row]:
     for case in SMALL:
         yield from measure(case)
     for case in LARGE if large else ():
@@ -55,11 +48,10 @@ def rows(large=False):
             yield from process.submit(measure, case).result()
 
 
-def measure(case):
-    """The graph is built beforehand, since `benchmarks.neighbors` times that."""
-    graph, found = getattr(pools, case.pool)(case.tasks, case.envs), []
-    pools.find_neighbors(graph)
+def measure(case: Case) -> list[Row]:
+    graph = getattr(pools, case.pool)(case.tasks, case.envs)
     label = f"{case.tasks:,} {case.pool} tasks in {case.envs:,} envs, groups of {case.group_size}"
+    found = [Row(f"{label}: features and neighbours, once", cpu_seconds(lambda: pools.find_neighbors(graph)))]
     bookkeeping = median(play(eg.Scheduler(graph, "uniform", BATCH), case)[-10:])
     for strategy in STRATEGIES:
         scheduler = eg.Scheduler(graph, strategy, BATCH)
@@ -68,34 +60,19 @@ def measure(case):
         found.append(Row(f"{name}: step {case.steps:,}", median(seconds[-10:]), bookkeeping, against="uniform"))
         if case in LARGE:
             found.append(Row(f"{name}: slowest step, cold start included", max(seconds)))
-        if case.tasks == 100_000 and case.envs == 1_000:
-            found += checkpoint(name, scheduler)
     if case in LARGE:
         found.append(Row(f"{label}: peak memory", resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6, unit="GB"))
     return found
 
 
-def play(scheduler, case):
+def play(scheduler: eg.Scheduler, case: Case) -> list[float]:
     """The time of each step, on tasks whose success rates lean towards 0 and 1."""
     rng = np.random.default_rng(0)
     success = rng.beta(0.6, 0.6, 4096)
 
-    def step():
+    def step() -> None:
         for pick, draws in zip(scheduler.sample(), rng.random((BATCH, case.group_size)), strict=True):
             scheduler.report(pick, draws < success[zlib.crc32(pick.task.encode()) % len(success)])
 
     with warnings.catch_warnings(action="ignore", category=eg.HealthWarning):
         return [cpu_seconds(step) for _ in range(case.steps)]
-
-
-def checkpoint(name, scheduler):
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "checkpoint")
-        return [
-            Row(f"{name}: save", cpu_seconds(lambda: scheduler.save(path))),
-            Row(f"{name}: load and pick", cpu_seconds(lambda: eg.Scheduler.load(path, scheduler.graph).sample())),
-        ]
-
-
-if __name__ == "__main__":
-    print_rows(rows(large="--large" in sys.argv))

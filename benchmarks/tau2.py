@@ -13,9 +13,11 @@ import tracemalloc
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+from typing import Any
 from unittest import mock
 
 import apsw
+from gymnasium import Env
 
 import envsched_gym as eg
 from benchmarks.measure import Row, cpu_seconds
@@ -24,8 +26,10 @@ PREPARE = Path(__file__).parents[1] / "examples" / "tau2_retail" / "prepare.py"
 PASSES = 5
 LIVE = 512
 
+Recorded = dict[str, Any]
 
-def begin(env, episode):
+
+def begin(env: Env, episode: Recorded) -> Env:
     """Make an episode's calls, and stop before its final reply."""
     env.reset(options={"task": f"retail/{episode['task']}"})
     for call in episode["calls"]:
@@ -33,18 +37,18 @@ def begin(env, episode):
     return env
 
 
-def score_all(env, episodes):
+def score_all(env: Env, episodes: list[Recorded]) -> None:
     for episode in episodes:
         reward = begin(env, episode).step(env.unwrapped.task.answer)[1]
         assert reward == episode["state_matches"]
 
 
-def rate(folder, episodes):
+def rate(folder: str, episodes: list[Recorded]) -> float:
     passes = (partial(score_all, eg.Registry.load(folder).make(), episodes) for _ in range(PASSES))
     return len(episodes) / statistics.median(map(cpu_seconds, passes))
 
 
-def live_megabytes(folder, episodes):
+def live_megabytes(folder: str, episodes: list[Recorded]) -> float:
     """What Python and SQLite hold with `LIVE` episodes under way, the registry and its database included."""
     before = apsw.memory_used()
     tracemalloc.start()

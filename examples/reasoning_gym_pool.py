@@ -11,11 +11,12 @@ from pathlib import Path
 
 import numpy as np
 import reasoning_gym
+from reasoning_gym.dataset import ProceduralDataset
 
 import envsched_gym as eg
 
 
-def make_datasets(size=20):
+def make_datasets(size: int = 20) -> dict[str, ProceduralDataset]:
     return {
         f"{terms}_terms_{digits}_digits": reasoning_gym.create_dataset(
             "chain_sum", size=size, seed=0, min_terms=terms, max_terms=terms, min_digits=digits, max_digits=digits
@@ -25,7 +26,7 @@ def make_datasets(size=20):
     }
 
 
-def write_table(datasets, path):
+def write_table(datasets: dict[str, ProceduralDataset], path: Path) -> None:
     """Columns other than env, task, template and prompt come back in `task.extra`."""
     rows = (
         {"env": "sums", "task": f"{level}/{index}", "template": level, "prompt": entry["question"]}
@@ -36,14 +37,16 @@ def write_table(datasets, path):
     path.write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
 
 
-def answer(prompt, rng):
+def answer(prompt: str, rng: random.Random) -> str:
     """Stands in for a model: sure of short sums, lost on long ones, and unsure in between."""
     terms = re.findall(r"[-+]? ?\d+", prompt)
     slips = rng.gauss(len("".join(terms)), 2) > 14
     return "I don't know" if slips else str(sum(int(term.replace(" ", "")) for term in terms))
 
 
-def run(registry, datasets, strategy=None, steps=40):
+def run(
+    registry: eg.Registry, datasets: dict[str, ProceduralDataset], strategy: str | None = None, steps: int = 40
+) -> np.ndarray:
     """The rewards of each group that the strategy picked."""
     scheduler, rng, groups = eg.Scheduler(registry, strategy, batch_size=16), random.Random(0), []
     for _ in range(steps):
@@ -56,7 +59,7 @@ def run(registry, datasets, strategy=None, steps=40):
     return np.array(groups)
 
 
-def mixed_shares(folder):
+def mixed_shares(folder: Path) -> dict[str, float]:
     datasets = make_datasets()
     write_table(datasets, folder / "tasks.jsonl")
     registry = eg.Registry.load(folder / "tasks.jsonl")

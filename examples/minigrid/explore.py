@@ -14,7 +14,7 @@ import envsched_gym as eg
 LEFT, RIGHT, FORWARD = 0, 1, 2
 
 
-def explore(strategy, steps, slots=16):
+def explore(strategy: str | None, steps: int, slots: int = 16) -> dict[str, list[eg.RolloutGroup]]:
     """The finished groups of each level. With no strategy, under the default one."""
     registry = eg.Registry.load(Path(__file__).with_name("levels.yaml"))
     scheduler = eg.Scheduler(registry, strategy)

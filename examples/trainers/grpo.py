@@ -4,11 +4,13 @@ python examples/trainers/grpo.py [PATH...] [--iterations 150] [--strategy unifor
 """
 
 import argparse
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
-from gymnasium.vector import AutoresetMode
+from gymnasium.vector import AutoresetMode, VectorEnv
 from torch import nn
 from torch.distributions import Categorical
 
@@ -20,17 +22,17 @@ EPOCHS, CLIP, ENTROPY_BONUS, LEARNING_RATE = 2, 0.2, 0.05, 2e-3
 
 
 class Agent(nn.Module):
-    def __init__(self, envs):
+    def __init__(self, envs: VectorEnv) -> None:
         super().__init__()
         [inputs], outputs = envs.single_observation_space.shape, envs.single_action_space.n
         self.logits = nn.Sequential(nn.Linear(inputs, 64), nn.Tanh(), nn.Linear(64, outputs))
 
-    def forward(self, observations, masks):
+    def forward(self, observations: torch.Tensor, masks: torch.Tensor) -> Categorical:
         return Categorical(logits=self.logits(observations).masked_fill(~masks, -1e8), validate_args=False)
 
 
 @torch.no_grad()
-def play(envs, agent):
+def play(envs: VectorEnv, agent: Agent) -> list[torch.Tensor]:
     """One episode in every slot. Returns the slot, observation, mask, action and log-probability of each decision."""
     observations, infos = envs.reset()  # the scheduler picks a task for each group
     playing, decisions = np.ones(envs.num_envs, bool), []
@@ -47,14 +49,16 @@ def play(envs, agent):
     return [torch.cat(column) for column in zip(*decisions, strict=True)]
 
 
-def held_out_success(registry, agent, settings):
+def held_out_success(registry: eg.Registry, agent: Agent, settings: dict[str, Any]) -> float:
     tasks = [task for task in registry.tasks if task.split == "test"]
     envs = eg.make_vec(registry, len(tasks) * GROUP_SIZE, tasks=tasks, **settings)
     play(envs, agent)
     return np.concatenate([group.rewards[group.scored] for group in envs.finished_groups()]).mean()
 
 
-def main(paths=(SUITE,), iterations=150, strategy=None, seed=0):
+def main(
+    paths: Sequence[str | Path] = (SUITE,), iterations: int = 150, strategy: str | None = None, seed: int = 0
+) -> tuple[float, float]:
     """Held-out success before and after training."""
     torch.manual_seed(seed)
     registry = eg.Registry.load(*paths)

@@ -5,6 +5,7 @@ python examples/trainers/sb3_declared.py [PATH...] [--steps 100000] [--imitation
 
 import argparse
 from collections import defaultdict
+from collections.abc import Sequence
 from pathlib import Path
 from statistics import fmean
 
@@ -19,7 +20,7 @@ from envsched_gym.integrations.sb3 import CurriculumLogger, CurriculumVecEnv, ev
 SUITE = Path(__file__).with_name("suite.yaml")
 
 
-def held_out_success(model, registry):
+def held_out_success(model: MaskablePPO, registry: eg.Registry) -> dict[str, float]:
     """By template."""
     tasks, by_template = [task for task in registry.tasks if task.split == "test"], defaultdict(list)
     for task, success in evaluate(model, registry, tasks * 16, wrappers=[eg.NumericView]).items():
@@ -27,7 +28,7 @@ def held_out_success(model, registry):
     return {template: fmean(each) for template, each in by_template.items()}
 
 
-def imitate(model, registry, updates):
+def imitate(model: MaskablePPO, registry: eg.Registry, updates: int) -> None:
     """Learn from the solution of one training task per template, as a language model would before RL."""
     solved = survey(registry.environments).demonstrations
     tasks = {task.template: task for task in registry.tasks if task.split == "train" and task.id in solved}
@@ -45,7 +46,13 @@ def imitate(model, registry, updates):
         optimizer.step()
 
 
-def main(paths=(SUITE,), steps=100_000, imitation=0, strategy=None, seed=0):
+def main(
+    paths: Sequence[str | Path] = (SUITE,),
+    steps: int = 100_000,
+    imitation: int = 0,
+    strategy: str | None = None,
+    seed: int = 0,
+) -> tuple[dict[str, float], dict[str, float]]:
     """Held-out success before and after PPO."""
     registry = eg.Registry.load(*paths)
     scheduler = eg.Scheduler(registry, strategy, seed=seed)

@@ -20,13 +20,13 @@ LEVELS = Path(__file__).parents[1] / "minigrid" / "levels.yaml"
 KINDS = np.eye(len(OBJECT_TO_IDX), dtype=np.float32)
 
 
-def one_hot(env):
+def one_hot(env: gym.Env) -> gym.Env:
     """The kind of thing in each of the 7 × 7 cells in view."""
     space = gym.spaces.Box(0, 1, (7 * 7 * len(KINDS),))
     return gym.wrappers.TransformObservation(env, lambda seen: KINDS[seen["image"][..., 0]].ravel(), space)
 
 
-def train(registry, strategy, steps, seed):
+def train(registry: eg.Registry, strategy: str, steps: int, seed: int) -> PPO:
     scheduler = eg.Scheduler(registry, strategy, seed=seed)
     envs = CurriculumVecEnv(registry, 16, group_size=4, scheduler=scheduler, wrappers=[one_hot])
     model = PPO("MlpPolicy", envs, n_steps=64, batch_size=256, n_epochs=4, learning_rate=2e-3, ent_coef=0.01, seed=seed)
@@ -35,12 +35,12 @@ def train(registry, strategy, steps, seed):
     return model
 
 
-def mean_return(model, registry, episodes=8):
+def mean_return(model: PPO, registry: eg.Registry, episodes: int = 8) -> float:
     """Over all levels alike, on layouts that are the same for every model."""
     return fmean(evaluate(model, registry, registry.tasks * episodes, wrappers=[one_hot]).values())
 
 
-def main(steps, seeds):
+def main(steps: int, seeds: int) -> None:
     registry = eg.Registry.load(LEVELS)
     print(f"untrained  {mean_return(train(registry, 'uniform', 0, 0), registry):.2f}")
     for strategy in ("uniform", "envsched+"):

@@ -3,17 +3,20 @@
 import random
 import re
 from importlib.resources import files
+from pathlib import Path
 
 import torch
 from tokenizers import Regex, Tokenizer, decoders, models, pre_tokenizers, trainers
 from transformers import PreTrainedTokenizerFast, Qwen3Config, Qwen3ForCausalLM
 from transformers.utils.chat_template_utils import render_jinja_template
 
+import envsched_gym as eg
+
 CHAT_TEMPLATE = (files("trl") / "chat_templates" / "qwen2_5.jinja").read_text()
 TAGS = ["<tool_call>", "</tool_call>"]
 
 
-def solved_chat(registry, task):
+def solved_chat(registry: eg.Registry, task: eg.Task) -> str:
     environment = registry.environments[task.env]
     episode = environment.start(task)
     messages = episode.opening()
@@ -25,7 +28,7 @@ def solved_chat(registry, task):
     return text
 
 
-def build_tokenizer(registry):
+def build_tokenizer(registry: eg.Registry) -> PreTrainedTokenizerFast:
     """Each value is a token, and so is each stretch of text between values. That keeps sequences short."""
     values = {task.answer for task in registry.tasks if task.answer}
     values |= {str(value) for task in registry.tasks for call in task.solution for value in call["arguments"].values()}
@@ -47,7 +50,7 @@ def build_tokenizer(registry):
     )
 
 
-def build(registry, folder, steps=120):
+def build(registry: eg.Registry, folder: Path, steps: int = 120) -> str:
     """Save the model in `folder`. It imitates for too few steps to be reliable, which leaves RL something to do."""
     torch.manual_seed(0)
     tokenizer, rng = build_tokenizer(registry), random.Random(0)

@@ -6,6 +6,7 @@ With no model it builds a tiny one, which needs no download and no GPU.
 """
 
 import argparse
+from collections.abc import Sequence
 from pathlib import Path
 
 import tiny_model
@@ -16,7 +17,7 @@ import envsched_gym as eg
 from envsched_gym.integrations.trl import CurriculumGRPOTrainer
 
 
-def main(paths, model, steps, output, resume):
+def main(paths: Sequence[str | Path], model: str | None, steps: int, output: Path, resume: bool) -> None:
     registry = eg.Registry.load(*paths)
     config = GRPOConfig(
         output,

@@ -63,7 +63,7 @@ class NumericView(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorAr
 
     def action_masks(self) -> NDArray[np.bool_]:
         """Between episodes only action 0 is open, for vector envs that ask before they reset."""
-        return _POSITIONS < (len(self._deciding[1].options) if self._deciding else 1)
+        return (len(self._deciding[1].options) if self._deciding else 1) > _POSITIONS
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
