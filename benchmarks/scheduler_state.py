@@ -49,4 +49,5 @@ def checkpoint_rows(graph: eg.TaskGraph, rewards: list[list[float]], strategy: s
     yield Row(f"Save a checkpoint, {what}", cpu_seconds(partial(scheduler.save, path)))
     unused_graph = embedded(len(graph.ids), 51)  # with no cached neighbours, as in a new process
     yield Row(f"Load it, {what}", cpu_seconds(partial(eg.Scheduler.load, path, unused_graph)))
-    yield Row(f"The first batch after that, {what}", cpu_seconds(eg.Scheduler.load(path, unused_graph).sample))
+    unused_graph = embedded(len(graph.ids), 51)
+    yield Row(f"Load it and pick, {what}", cpu_seconds(lambda: eg.Scheduler.load(path, unused_graph).sample()))
