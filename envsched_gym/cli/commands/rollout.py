@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from envsched_gym.cli.progress import progress_bar
 from envsched_gym.cli.shared import AsJson, Paths, print_json, print_table
 from envsched_gym.errors import UsageError
 
@@ -79,21 +80,19 @@ def _sampling(extra_body: str, **named: float | None) -> dict[str, Any]:
 def _progress(groups: int, out: Path) -> Iterator[Callable[["Summary"], None]]:
     """A bar on a terminal, and in a log a line for each twentieth of the run."""
     from rich.console import Console
-    from rich.progress import Progress
 
-    console, done = Console(stderr=True), 0
-    progress = Progress(console=console, transient=True, disable=not console.is_terminal)
-    bar = progress.add_task("", total=groups)
+    in_a_log, done = not Console(stderr=True).is_terminal, 0
 
     def show(summary: "Summary") -> None:
         nonlocal done
-        done = summary.groups
-        progress.update(bar, completed=done, description=_status(summary, groups))
-        if not console.is_terminal and done % max(groups // 20, 1) == 0:
-            typer.echo(_status(summary, groups), err=True)
+        done, status = summary.groups, _status(summary, groups)
+        draw(done, groups, status)
+        if in_a_log and done % max(groups // 20, 1) == 0:
+            typer.echo(status, err=True)
 
     try:
-        with progress:
+        with progress_bar("") as draw:
+            draw(0, groups)
             yield show
     finally:
         if 0 < done < groups:
