@@ -12,6 +12,7 @@ import gymnasium
 from envsched_gym.bundled import DEFAULT_SUITE, ENVIRONMENTS
 from envsched_gym.errors import EnvSchedError, UnknownNameError, UsageError, suggest
 from envsched_gym.graph import TaskGraph
+from envsched_gym.ids import NAMESPACE
 from envsched_gym.runtime import Environment, Judge, Task
 from envsched_gym.runtime.loading import load
 from envsched_gym.spec.discovery import Suite
@@ -48,16 +49,16 @@ class Registry:
         """Like `load`, but gives the sound environments and the faults of the others."""
         environments, settings, suites, faults = load(map(Path, paths or [DEFAULT_SUITE]), judge)
         registry = cls(environments.values(), settings)
-        for suite in suites if settings and not faults else ():
+        for suite in () if faults else suites:
             registry._try_scheduler(suite, faults)
         return registry, faults
 
     def _try_scheduler(self, suite: Suite, faults: Faults) -> None:
-        from envsched_gym.scheduling import Scheduler
+        if settings := suite.scheduler_settings:
+            from envsched_gym.scheduling import Scheduler
 
-        if suite.scheduler_settings:
             try:
-                Scheduler(self, **suite.scheduler_settings)
+                Scheduler(self, **settings)
             except EnvSchedError as error:
                 faults.add(suite.where / "scheduler", str(error))
 
@@ -106,7 +107,7 @@ class Registry:
 
         return make_env(self, name, **kwargs)
 
-    def register(self, namespace: str = "envsched") -> list[str]:
+    def register(self, namespace: str = NAMESPACE) -> list[str]:
         """Give each playable environment an id for `gym.make` and `gym.make_vec`. Refuses a clash."""
         from envsched_gym.envs import register
 

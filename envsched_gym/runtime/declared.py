@@ -96,16 +96,9 @@ def build_declared(
         instructions,
         spec.max_steps,
     )
-    faults_before_rows = len(faults)
-    populate(
-        database,
-        spec.state,
-        {name: encode(value) for name, value in constants.items()},
-        top / "state",
-        faults,
-    )
+    bound_constants = {name: encode(value) for name, value in constants.items()}
+    rows_are_whole = populate(database, spec.state, bound_constants, top / "state", faults)
 
-    rows_are_whole = len(faults) == faults_before_rows
     templates = []
     for name in spec.tasks:
         with faults.gather():

@@ -33,13 +33,12 @@ def create_database(state: Mapping[str, TableSpec], where: Where) -> Database:
 
 
 def populate(
-    database: Database,
-    state: Mapping[str, TableSpec],
-    constants: Mapping[str, Any],
-    where: Where,
-    faults: Faults,
-) -> None:
-    """Insert the starting rows. A bad row goes to `faults`; a source that cannot be read is raised."""
+    database: Database, state: Mapping[str, TableSpec], constants: Mapping[str, Any], where: Where, faults: Faults
+) -> bool:
+    """Insert the starting rows, and tell whether all were sound.
+
+    A bad row goes to `faults`; a source that cannot be read is raised.
+    """
     placed: dict[str, list[tuple[Where, Row]]] = {name: [] for name in state}
     faults_before = len(faults)
     for name, spec in state.items():
@@ -52,6 +51,7 @@ def populate(
                 database.commit()
     for name, rows in placed.items() if len(faults) == faults_before else ():  # else a target may be missing
         _check_references(database, database.tables[name], rows, faults)
+    return len(faults) == faults_before
 
 
 def add_indexes(database: Database, statements: Iterable[Statement]) -> None:
