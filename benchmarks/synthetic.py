@@ -12,10 +12,10 @@ from functools import cache
 import numpy as np
 
 import envsched_gym as eg
-from envsched_gym.scheduling.group_size import LARGEST, more_rollouts
-from envsched_gym.scheduling.memory import Array
-from envsched_gym.training.learner import Contender, Result
-from envsched_gym.training.learner.evaluation import Score
+from envsched_gym.scheduling.groups import LARGEST, more_rollouts
+from envsched_gym.scheduling.state.saved_arrays import Array
+from envsched_gym.training.learner import Contender, TrainingResult
+from envsched_gym.training.learner.evaluation import HeldOutSuccess
 
 TASKS, HELD_OUT, STEPS, SKILLS, ACTIONS, SPURIOUS = 2550, 1020, 8, 400, 10, 200
 UPDATES, UPDATE_ROLLOUTS = 200, 512
@@ -114,14 +114,14 @@ class Training:
             self.scheduler.strategy.truth = self._true_variance
         self.rollouts = self.groups = self.mixed = 0
 
-    def run(self) -> Result:
+    def run(self) -> TrainingResult:
         budget, curve = UPDATES * UPDATE_ROLLOUTS, [(0, self.world.held_out(self.weights))]
         for tenth in range(1, 11):
             while self.rollouts < budget * tenth / 10:
                 self._update()
             curve.append((self.rollouts, self.world.held_out(self.weights)))
-        before, after = ({"tasks": Score(success, HELD_OUT, {})} for _, success in (curve[0], curve[-1]))
-        return Result(before, after, curve, budget, self.rollouts, self.groups, self.mixed)
+        before, after = ({"tasks": HeldOutSuccess(success, HELD_OUT, {})} for _, success in (curve[0], curve[-1]))
+        return TrainingResult(before, after, curve, budget, self.rollouts, self.groups, self.mixed)
 
     def _update(self) -> None:
         usual_size = self.rollouts / self.groups if self.groups else self.size

@@ -66,7 +66,7 @@ def rows(large: bool, data: Path) -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
         subprocess.run([sys.executable, PREPARE, data, folder], check=True, stdout=subprocess.DEVNULL)
         yield Row("τ² retail: replay and score", rate(folder, episodes), unit="episodes/s")
-        with mock.patch("envsched_gym.runtime.trail._LARGE_CALL", 0):
+        with mock.patch("envsched_gym.sources.sql.workspace._LARGE_CALL", 0):
             yield Row("τ² retail: replay and score, with no call cached", rate(folder, episodes), unit="episodes/s")
         yield Row("τ² retail: load and prove 114 tasks", cpu_seconds(lambda: eg.Registry.load(folder)))
         yield Row(f"τ² retail: {LIVE} live episodes and their registry", live_megabytes(folder, episodes), unit="MB")

@@ -7,11 +7,13 @@ from envsched_gym.errors import EnvSchedError, SpecError, ToolError, UsageError
 from envsched_gym.ids import register_bundled
 
 if TYPE_CHECKING:
+    from envsched_gym.chat.actions import Truncate
+    from envsched_gym.chat.judge import Judge
+    from envsched_gym.core import Task, Verdict
     from envsched_gym.envs import Curriculum, Transcript, make_vec
     from envsched_gym.envs.numeric import NumericView
     from envsched_gym.graph import TaskGraph
     from envsched_gym.registry import Registry
-    from envsched_gym.runtime import Judge, State, Task, Truncate, Verdict
     from envsched_gym.scheduling import (
         Basic,
         CheckpointError,
@@ -26,6 +28,24 @@ if TYPE_CHECKING:
         Strategy,
         Uniform,
     )
+    from envsched_gym.sources.sql.tools.state import State
+
+_HOMES = {
+    "core": ("Task", "Verdict"),
+    "chat.actions": ("Truncate",),
+    "chat.judge": ("Judge",),
+    "envs": ("Curriculum", "Transcript", "make_vec"),
+    "envs.numeric": ("NumericView",),
+    "graph": ("TaskGraph",),
+    "registry": ("Registry",),
+    "scheduling": (
+        "Outcome",
+        *("Basic", "CheckpointError", "EnvSched", "EnvSchedPlus", "HealthWarning"),
+        *("Pick", "Plan", "RolloutGroup", "Scheduler", "Strategy", "Uniform"),
+    ),
+    "sources.sql.tools.state": ("State",),
+}
+_HOME_OF = {name: home for home, names in _HOMES.items() for name in names}
 
 __all__ = [
     "Basic",
@@ -57,14 +77,11 @@ __all__ = [
     "make_vec",
 ]
 
-_HOMES = ("graph", "scheduling", "runtime", "registry", "envs", "envs.numeric")  # the lightest first
-
 
 def __getattr__(name: str) -> Any:
     """Import a name on first use, so that importing the package costs little more than Gymnasium."""
-    for home in _HOMES if name in __all__ else ():
-        if hasattr(module := importlib.import_module(f"{__name__}.{home}"), name):
-            return globals().setdefault(name, getattr(module, name))
+    if name in _HOME_OF:
+        return globals().setdefault(name, getattr(importlib.import_module(f"{__name__}.{_HOME_OF[name]}"), name))
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 

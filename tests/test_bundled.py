@@ -7,8 +7,8 @@ import pytest
 import envsched_gym as eg
 from envsched_gym.bundled import ENVIRONMENTS, REGISTRY
 from envsched_gym.spec import editor_schema
+from envsched_gym.spec.files.yaml_reader import read_yaml
 from envsched_gym.spec.values import resolve
-from envsched_gym.spec.yaml_reader import read_yaml
 
 
 @pytest.fixture(scope="module")

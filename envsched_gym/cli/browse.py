@@ -4,9 +4,9 @@ from pathlib import Path
 from typing import Any
 
 from envsched_gym.bundled import ENVIRONMENTS
+from envsched_gym.core import Task
 from envsched_gym.errors import UnknownNameError, suggest
 from envsched_gym.registry import Registry
-from envsched_gym.runtime import Task
 from envsched_gym.spec.values import as_json
 
 

@@ -2,11 +2,11 @@
 
 from envsched_gym.envs.curriculum import Curriculum
 from envsched_gym.envs.factory import make_env
-from envsched_gym.envs.make_vec import make_vec
 from envsched_gym.envs.registration import register
 from envsched_gym.envs.spaces import AnyAction, AnyText
 from envsched_gym.envs.transcript import Transcript
-from envsched_gym.envs.vector import CurriculumVectorEnv
+from envsched_gym.envs.vector.env import CurriculumVectorEnv
+from envsched_gym.envs.vector.make import make_vec
 
 __all__ = [
     "AnyAction",

@@ -7,7 +7,7 @@ import gymnasium as gym
 from gymnasium.envs.registration import EnvSpec
 from gymnasium.utils import RecordConstructorArgs
 
-from envsched_gym.envs.declared import Transition
+from envsched_gym.envs.chat_env import Transition
 from envsched_gym.envs.transcript import Transcript
 from envsched_gym.errors import UsageError
 from envsched_gym.scheduling import Dispatcher, Rollout, Scheduler

@@ -7,12 +7,14 @@ from typing import Any
 import gymnasium as gym
 from gymnasium.envs.registration import EnvSpec
 
-from envsched_gym.envs.declared import DeclaredEnv
-from envsched_gym.envs.external import ExternalEnv, Levels, Wrap, wrapped
-from envsched_gym.envs.pool import RegistryLike, TaskPool
+from envsched_gym.envs.catalog import Catalog, RegistryLike
+from envsched_gym.envs.chat_env import ChatEnv
+from envsched_gym.envs.level_env import LevelEnv, Levels, Wrap, wrapped
 from envsched_gym.errors import UsageError
 from envsched_gym.ids import gym_id
-from envsched_gym.runtime import DeclaredEnvironment, ExternalEnvironment, TableEnvironment
+from envsched_gym.sources.gymnasium import GymnasiumEnvironment
+from envsched_gym.sources.sql.environment import SqlEnvironment
+from envsched_gym.sources.table import TableEnvironment
 
 
 class EnvFactory:
@@ -25,16 +27,16 @@ class EnvFactory:
         wrappers: Sequence[Wrap] = (),
         render_mode: str | None = None,
     ) -> None:
-        self.pool = _pool(registry, names)
+        self.catalog = _catalog(registry, names)
         self._wrappers = wrappers
         self._levels = None
-        if isinstance(next(iter(self.pool.environments.values())), ExternalEnvironment):
-            self._levels = Levels(self.pool, wrappers, render_mode)
+        if isinstance(next(iter(self.catalog.environments.values())), GymnasiumEnvironment):
+            self._levels = Levels(self.catalog, wrappers, render_mode)
         elif render_mode is not None:
             raise UsageError(f"A declared environment is text, and has no render_mode {render_mode!r}.")
 
     def __call__(self) -> gym.Env[Any, Any]:
-        return ExternalEnv(self._levels) if self._levels else wrapped(DeclaredEnv(self.pool), self._wrappers)
+        return LevelEnv(self._levels) if self._levels else wrapped(ChatEnv(self.catalog), self._wrappers)
 
 
 @dataclass(frozen=True)
@@ -69,7 +71,7 @@ def playable(registry: RegistryLike) -> list[str]:
     return [name for name, each in registry.environments.items() if not isinstance(each, TableEnvironment)]
 
 
-def _pool(registry: RegistryLike, names: Collection[str]) -> TaskPool[Any]:
+def _catalog(registry: RegistryLike, names: Collection[str]) -> Catalog[Any]:
     known = registry.environments
     for name in names or known:
         if isinstance(registry.environment(name), TableEnvironment):
@@ -77,8 +79,8 @@ def _pool(registry: RegistryLike, names: Collection[str]) -> TaskPool[Any]:
                 f"{name!r} is a task table, which can be scheduled but not played. Run it yourself, "
                 "with scheduler.sample() and scheduler.report(), or leave it out with registry.subset([...])."
             )
-    declared = [name for name in names if isinstance(known[name], DeclaredEnvironment)]
-    external = [name for name in names if isinstance(known[name], ExternalEnvironment)]
+    declared = [name for name in names if isinstance(known[name], SqlEnvironment)]
+    external = [name for name in names if isinstance(known[name], GymnasiumEnvironment)]
     if declared and external:
         raise UsageError(
             f"Incompatible spaces: {declared[0]!r} is declared and plays text, but {external[0]!r} has the "
@@ -86,4 +88,4 @@ def _pool(registry: RegistryLike, names: Collection[str]) -> TaskPool[Any]:
         )
     if not names:
         raise UsageError("The registry holds no environment.")
-    return TaskPool(registry, [known[name] for name in names])
+    return Catalog(registry, [known[name] for name in names])

@@ -6,12 +6,12 @@ import gymnasium as gym
 from gymnasium.envs.registration import EnvSpec
 
 from envsched_gym.bundled import ENVIRONMENTS
+from envsched_gym.envs.catalog import RegistryLike
 from envsched_gym.envs.factory import EntryPoint, playable
-from envsched_gym.envs.make_vec import make_vec
-from envsched_gym.envs.pool import RegistryLike
+from envsched_gym.envs.vector.make import make_vec
 from envsched_gym.errors import UsageError
 from envsched_gym.ids import NAMESPACE, gym_id
-from envsched_gym.runtime import Environment
+from envsched_gym.sources.base import BaseEnvironment
 
 
 def register(registry: RegistryLike, namespace: str = NAMESPACE) -> list[str]:
@@ -33,7 +33,7 @@ def register(registry: RegistryLike, namespace: str = NAMESPACE) -> list[str]:
     return list(ids.values())
 
 
-def _same_file(spec: EnvSpec, environment: Environment) -> bool:
+def _same_file(spec: EnvSpec, environment: BaseEnvironment) -> bool:
     if isinstance(spec.entry_point, EntryPoint):
         return spec.entry_point.registry.environments[environment.name].path == environment.path
     return spec.namespace == NAMESPACE and environment.path.is_relative_to(ENVIRONMENTS)

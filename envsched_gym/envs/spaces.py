@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from envsched_gym.runtime import Truncate
+from envsched_gym.chat.actions import Truncate
 
 _LETTERS = list(string.ascii_letters + " ")
 

@@ -4,12 +4,12 @@ import zlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, partial
-from numbers import Integral
 from typing import TYPE_CHECKING, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from envsched_gym.checks import Whole, checked
 from envsched_gym.errors import UsageError, suggest
 from envsched_gym.graph.features import CROSS_VIEWS, WITHIN_VIEWS, TaskProfile, embed, numbered
 from envsched_gym.graph.nearest import nearest_of_all
@@ -119,8 +119,7 @@ class TaskGraph:
         Exact among up to 10,000 candidates. In a graph from profiles, tasks of one environment and topology
         share two `cross_env` places, so that one template cannot fill them all. The arrays are read-only.
         """
-        if not isinstance(k, Integral) or k < 0:
-            raise UsageError(f"The number of neighbours must be a whole number from 0, not {k!r}.")
+        checked("The number of neighbours", k, Whole)
         if (relation, k) not in self._neighbors:
             search = spread_neighbors if relation == "cross_env" and self._is_declared else nearest_of_all
             self._neighbors[relation, k] = search(self.space(relation), k)

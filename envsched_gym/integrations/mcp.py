@@ -4,9 +4,10 @@ import asyncio
 from collections.abc import Container
 from typing import Any
 
+from envsched_gym.core import Verdict
 from envsched_gym.errors import EnvSchedError, UsageError, import_extra
 from envsched_gym.registry import Registry
-from envsched_gym.runtime import DeclaredEnvironment, Verdict
+from envsched_gym.sources.sql.environment import SqlEnvironment
 from envsched_gym.spec import limits
 from envsched_gym.spec.values import as_json
 
@@ -28,7 +29,7 @@ class TaskServer:
     def __init__(self, registry: Registry, task_id: str) -> None:
         task = registry.task(task_id)
         environment = registry.environments[task.env]
-        if not isinstance(environment, DeclaredEnvironment):
+        if not isinstance(environment, SqlEnvironment):
             raise UsageError(f"{task.env} declares no tools, so there are none to serve.")
         self.verdict: Verdict | None = None
         """None until the episode has ended."""

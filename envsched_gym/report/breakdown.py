@@ -7,27 +7,27 @@ import numpy as np
 
 from envsched_gym.report import theme
 from envsched_gym.report.curves import windows
-from envsched_gym.report.runs import Run
+from envsched_gym.report.runs import LoggedRun
 from envsched_gym.report.theme import Figure
-from envsched_gym.scheduling.memory import Array
+from envsched_gym.scheduling.state.saved_arrays import Array
 
 MOST_ENVS = 80
 LINKS_PER_ENV = 2
 
 
-def env_share(run: Run) -> Figure | None:
+def env_share(run: LoggedRun) -> Figure | None:
     parts = _env_windows(run)
     shares = [np.bincount(part["env"], minlength=len(run.envs)) / len(part) for part in parts]
     return _heat_map(run, parts, shares, "of the groups", colorscale=theme.SHARE_SCALE)
 
 
-def env_reward(run: Run) -> Figure | None:
+def env_reward(run: LoggedRun) -> Figure | None:
     parts = _env_windows(run)
     rewards = [_mean_by_env(run, part) for part in parts]
     return _heat_map(run, parts, rewards, "mean reward", colorscale=theme.SUCCESS_SCALE, zmax=1)
 
 
-def env_evaluation(run: Run) -> Figure | None:
+def env_evaluation(run: LoggedRun) -> Figure | None:
     ranked = sorted(run.env_evaluations.items(), key=lambda each: each[1][1])[:MOST_ENVS]
     if not ranked:
         return None
@@ -44,7 +44,7 @@ def env_evaluation(run: Run) -> Figure | None:
     return _by_rows(traces, labels, theme.percent_axis(title="success", rangemode="tozero"))
 
 
-def reasons(run: Run) -> Figure | None:
+def reasons(run: LoggedRun) -> Figure | None:
     if not (parts := windows(run)):
         return None
     common = np.argsort(-np.bincount(run.groups["kind"]), kind="stable")[: len(theme.COLORS)]
@@ -64,7 +64,7 @@ def reasons(run: Run) -> Figure | None:
     return theme.figure(traces, 420, showlegend=True, hovermode="x unified", **axes)
 
 
-def env_graph(run: Run) -> Figure | None:
+def env_graph(run: LoggedRun) -> Figure | None:
     """Each environment joined to those that are most like it, sized by picks and coloured by reward."""
     envs, names = _shown_envs(run).tolist(), list(run.envs)
     if not envs:
@@ -98,21 +98,21 @@ def env_graph(run: Run) -> Figure | None:
     return theme.figure(traces, 420, xaxis={"visible": False}, yaxis={"visible": False})
 
 
-def _env_windows(run: Run) -> list[Array]:
+def _env_windows(run: LoggedRun) -> list[Array]:
     return windows(run, least_groups=16 * min(len(run.envs) + 1, MOST_ENVS))
 
 
-def _shown_envs(run: Run) -> Array:
+def _shown_envs(run: LoggedRun) -> Array:
     """The most picked first."""
     return np.argsort(-np.bincount(run.groups["env"], minlength=len(run.envs)), kind="stable")[:MOST_ENVS]
 
 
-def _mean_by_env(run: Run, groups: Array) -> Array:
+def _mean_by_env(run: LoggedRun, groups: Array) -> Array:
     counts = np.bincount(groups["env"], minlength=len(run.envs))
     return np.bincount(groups["env"], groups["mean"], len(run.envs)) / np.where(counts, counts, np.nan)
 
 
-def _heat_map(run: Run, parts: list[Array], columns: list[Array], unit: str, **look: Any) -> Figure | None:
+def _heat_map(run: LoggedRun, parts: list[Array], columns: list[Array], unit: str, **look: Any) -> Figure | None:
     if not parts:
         return None
     envs, names = _shown_envs(run), list(run.envs)
@@ -141,7 +141,7 @@ def _by_rows(traces: list[dict[str, Any]], labels: list[str], xaxis: dict[str, A
     return theme.figure(traces, max(200, 60 + count * row_height), xaxis=xaxis | {"ticks": ""}, yaxis=rows)
 
 
-def _strongest_links(run: Run, envs: list[int]) -> "nx.Graph[int]":
+def _strongest_links(run: LoggedRun, envs: list[int]) -> "nx.Graph[int]":
     """Each environment's best links, and a spanning forest so that what is connected stays so."""
     every: nx.Graph[int] = nx.Graph()
     every.add_nodes_from(envs)

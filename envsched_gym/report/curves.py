@@ -7,18 +7,18 @@ from typing import Any
 import numpy as np
 
 from envsched_gym.report import theme
-from envsched_gym.report.runs import Run
+from envsched_gym.report.runs import LoggedRun
 from envsched_gym.report.theme import Figure
-from envsched_gym.scheduling.memory import Array
+from envsched_gym.scheduling.state.saved_arrays import Array
 
 MOST_WINDOWS = 20
 MOST_POINTS = 200
 CALIBRATION_BINS = 10
 
-Colored = Mapping[Run, str]
+Colored = Mapping[LoggedRun, str]
 
 
-def windows(run: Run, least_groups: int = 32) -> list[Array]:
+def windows(run: LoggedRun, least_groups: int = 32) -> list[Array]:
     """The run's groups in consecutive parts of equal size, large enough to average."""
     count = max(1, min(MOST_WINDOWS, len(run.groups) // least_groups))
     return np.array_split(run.groups, count) if len(run.groups) else []

@@ -12,8 +12,8 @@ import orjson
 
 from envsched_gym.errors import UsageError, import_extra
 from envsched_gym.report import breakdown, curves, tables, theme
-from envsched_gym.report.runs import Run, load_runs
-from envsched_gym.scheduling.runlog import EVENTS_FILE
+from envsched_gym.report.runs import LoggedRun, load_runs
+from envsched_gym.scheduling.persistence.event_file import EVENTS_FILE
 
 Location = str | os.PathLike[str]
 
@@ -41,7 +41,7 @@ def write_report(runs: Location | Iterable[Location], out: Location | None = Non
     return target
 
 
-def _page_data(runs: list[Run]) -> dict[str, Any]:
+def _page_data(runs: list[LoggedRun]) -> dict[str, Any]:
     runs = sorted(runs, key=_is_baseline)
     palette = cycle(theme.COLORS)
     colors = {run: next(palette) for run in runs}
@@ -56,7 +56,7 @@ def _page_data(runs: list[Run]) -> dict[str, Any]:
     }
 
 
-def _run_data(run: Run, color: str, texts: dict[str, int]) -> dict[str, Any]:
+def _run_data(run: LoggedRun, color: str, texts: dict[str, int]) -> dict[str, Any]:
     charts = (
         breakdown.env_share,
         breakdown.env_reward,
@@ -75,7 +75,7 @@ def _run_data(run: Run, color: str, texts: dict[str, int]) -> dict[str, Any]:
     }
 
 
-def _is_baseline(run: Run) -> bool:
+def _is_baseline(run: LoggedRun) -> bool:
     return bool(run.settings["strategy"]["name"] == "uniform")
 
 

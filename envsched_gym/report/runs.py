@@ -10,11 +10,11 @@ import numpy as np
 import orjson
 
 from envsched_gym.errors import UsageError
-from envsched_gym.scheduling.health import blocking
-from envsched_gym.scheduling.memory import Array
-from envsched_gym.scheduling.metrics import kind_of
-from envsched_gym.scheduling.runlog import EVENTS_FILE, POOL_FILE, Event, read_events
-from envsched_gym.scheduling.step import Scored, Step
+from envsched_gym.scheduling.monitoring.health import blocking
+from envsched_gym.scheduling.monitoring.metrics import kind_of
+from envsched_gym.scheduling.persistence.event_file import EVENTS_FILE, POOL_FILE, Event, read_events
+from envsched_gym.scheduling.state.saved_arrays import Array
+from envsched_gym.scheduling.state.step import ScoredGroup, Step
 
 GROUP = np.dtype(
     [("task", int), ("env", int), ("kind", int), ("rollouts", int)]
@@ -32,7 +32,7 @@ class TaskRow:
     predicted_mean: float | None = None
 
 
-class Run:
+class LoggedRun:
     """Everything that the page shows of one run. Its clock is the number of rollouts spent."""
 
     def __init__(self, name: str, folder: Path) -> None:
@@ -55,7 +55,7 @@ class Run:
         self._evaluation_of: dict[str, str] = {}
         self._open: dict[int, Event] = {}
         self._rows: list[tuple[Any, ...]] = []
-        self._scored: list[Scored] = []
+        self._scored: list[ScoredGroup] = []
         for event in read_events(folder):
             self._take(event)
         self.groups: Array = np.array(self._rows, GROUP)
@@ -101,7 +101,7 @@ class Run:
             kind = self.kinds.setdefault(kind_of(pick.get("reason", "picked elsewhere")), len(self.kinds))
             predicted = pick.get("predicted_variance", np.nan)
             self._rows.append((task, self.tasks[task].env, kind, self.rollouts, predicted, 0, 0))
-            self._scored.append(Scored(task, rewards, [True] * len(rewards)))
+            self._scored.append(ScoredGroup(task, rewards, [True] * len(rewards)))
 
     def _add_evaluation(self, event: Event) -> None:
         self.evaluations.setdefault(event["name"], []).append((self.rollouts, event["success"]))
@@ -116,11 +116,11 @@ class Run:
         return self._numbers[task]
 
 
-def load_runs(paths: Iterable[Path]) -> list[Run]:
+def load_runs(paths: Iterable[Path]) -> list[LoggedRun]:
     """The runs in or below these folders, each named by the part of its path that tells it apart."""
     folders = list(dict.fromkeys(folder.resolve() for path in paths for folder in _run_folders(path)))
     root = Path(os.path.commonpath([folder.parent for folder in folders]))
-    return [Run(folder.relative_to(root).as_posix(), folder) for folder in folders]
+    return [LoggedRun(folder.relative_to(root).as_posix(), folder) for folder in folders]
 
 
 def _run_folders(path: Path) -> list[Path]:

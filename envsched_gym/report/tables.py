@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from envsched_gym.report.runs import Run
+from envsched_gym.report.runs import LoggedRun
 
 LATEST_GROUPS = 16
 MOST_BLOCKS = 20
 
 
-def summary(run: Run) -> dict[str, Any]:
+def summary(run: LoggedRun) -> dict[str, Any]:
     points = next(iter(run.evaluations.values()), [])
     return {
         "strategy": run.settings["strategy"]["name"].removeprefix("class "),
@@ -25,7 +25,7 @@ def summary(run: Run) -> dict[str, Any]:
     }
 
 
-def findings(run: Run) -> list[dict[str, str]]:
+def findings(run: LoggedRun) -> list[dict[str, str]]:
     """As of the end of the log. Blocks are listed one by one while there are few."""
     blocks = list(run.blocks.values())
     rest = Counter(block["kind"] for block in blocks[MOST_BLOCKS:])
@@ -36,7 +36,7 @@ def findings(run: Run) -> list[dict[str, str]]:
     ]
 
 
-def task_columns(run: Run, texts: dict[str, int]) -> dict[str, Any]:
+def task_columns(run: LoggedRun, texts: dict[str, int]) -> dict[str, Any]:
     """One list per column. Strings become numbers in `texts`, which runs share, so each is stored once."""
 
     def stored(strings: Any) -> list[int]:

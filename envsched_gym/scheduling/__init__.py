@@ -1,18 +1,18 @@
 """Which task to roll out next. This layer knows ids and arrays, and nothing of SQL or Gymnasium."""
 
-from envsched_gym.scheduling.checkpoint import CheckpointError
 from envsched_gym.scheduling.dispatcher import Dispatcher
-from envsched_gym.scheduling.explanation import Explanation
 from envsched_gym.scheduling.groups import Rollout, RolloutGroup
-from envsched_gym.scheduling.health import Finding, Health, HealthWarning
-from envsched_gym.scheduling.history import History
-from envsched_gym.scheduling.memory import Memory
+from envsched_gym.scheduling.monitoring.explanation import Explanation
+from envsched_gym.scheduling.monitoring.health import Finding, Health, HealthWarning
 from envsched_gym.scheduling.outcomes import Outcome
-from envsched_gym.scheduling.picks import Pick
+from envsched_gym.scheduling.persistence.checkpoint import CheckpointError
+from envsched_gym.scheduling.persistence.event_file import read_events
 from envsched_gym.scheduling.playlist import Playlist
-from envsched_gym.scheduling.runlog import read_events
 from envsched_gym.scheduling.scheduler import Scheduler
-from envsched_gym.scheduling.step import Step
+from envsched_gym.scheduling.state.open_picks import Pick
+from envsched_gym.scheduling.state.running_stats import RunningStats
+from envsched_gym.scheduling.state.saved_arrays import SavedArrays
+from envsched_gym.scheduling.state.step import Step
 from envsched_gym.scheduling.strategies import STRATEGIES
 from envsched_gym.scheduling.strategies.basic import Basic
 from envsched_gym.scheduling.strategies.envsched import EnvSched
@@ -31,8 +31,6 @@ __all__ = [
     "Finding",
     "Health",
     "HealthWarning",
-    "History",
-    "Memory",
     "Outcome",
     "Pick",
     "Plan",
@@ -41,6 +39,8 @@ __all__ = [
     "Rollout",
     "RolloutGroup",
     "Run",
+    "RunningStats",
+    "SavedArrays",
     "Scheduler",
     "Step",
     "Strategy",

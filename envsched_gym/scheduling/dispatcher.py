@@ -4,16 +4,15 @@ import math
 from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from numbers import Integral
 from typing import Generic, Literal, Protocol
 
+from envsched_gym.checks import Count, checked
 from envsched_gym.errors import UsageError
-from envsched_gym.scheduling.group_size import more_rollouts
-from envsched_gym.scheduling.groups import Data, Rollout, RolloutGroup
+from envsched_gym.scheduling.groups import Data, Rollout, RolloutGroup, more_rollouts
 from envsched_gym.scheduling.outcomes import Outcome, Rewards
-from envsched_gym.scheduling.picks import Pick
+from envsched_gym.scheduling.state.open_picks import Pick
 
-GroupSize = int | Literal["auto"]
+GroupSize = Count | Literal["auto"]
 Reporting = Literal["auto", "manual"]
 
 
@@ -44,13 +43,9 @@ class Dispatcher(Generic[Data]):
     """
 
     def __init__(self, source: PickSource, group_size: GroupSize = 1, report: Reporting = "auto") -> None:
-        if group_size != "auto" and not (isinstance(group_size, Integral) and group_size >= 1):
-            raise UsageError(f"group_size must be a whole number from 1, or 'auto', not {group_size!r}.")
-        if report not in ("auto", "manual"):
-            raise UsageError(f"report must be 'auto' or 'manual', not {report!r}.")
         self.source = source
-        self.group_size: GroupSize = group_size
-        self._manual = report == "manual"
+        self.group_size: GroupSize = checked("group_size", group_size, GroupSize)
+        self._manual = checked("report", report, Reporting) == "manual"
         self._waiting: deque[tuple[Rollout, _OpenGroup[Data]]] = deque()
         self._running: dict[Rollout, _OpenGroup[Data]] = {}
         self._open: dict[_OpenGroup[Data], None] = {}  # an ordered set, so that cancelling is repeatable

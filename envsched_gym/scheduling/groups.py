@@ -1,5 +1,6 @@
 """Rollouts, and the groups that they come back in."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
@@ -7,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from envsched_gym.scheduling.outcomes import Outcome
-from envsched_gym.scheduling.picks import Pick
+from envsched_gym.scheduling.state.open_picks import Pick
 
 Data = TypeVar("Data")
 
@@ -56,3 +57,20 @@ class RolloutGroup(Generic[Data]):
         if not counted.size or counted.min() == counted.max():
             return np.zeros_like(rewards)
         return np.where(scored, (rewards - counted.mean()) / (counted.std() + 1e-8), 0.0)
+
+
+WAVE = 4
+LARGEST = 8
+
+
+def more_rollouts(rewards: Sequence[float | None]) -> int:
+    """How many more rollouts a group gets, given its rewards so far (0 to 1, or None if unscored).
+
+    It is asked with no rewards for the first wave, and again whenever a wave is back. 0 closes the group.
+    A mixed group already has its gradient, and one with full marks has little to teach. Only a group that is
+    flat below full marks goes on, since a rare success is what a hard task is learnt from.
+    """
+    if not rewards:
+        return WAVE
+    scored = {reward for reward in rewards if reward is not None}
+    return WAVE if len(scored) == 1 and max(scored) < 1 and len(rewards) < LARGEST else 0

@@ -23,7 +23,7 @@ class Outcome:
 Rewards = Iterable[SupportsFloat | Outcome | None]
 
 
-class Report(NamedTuple):
+class ScaledRewards(NamedTuple):
     """One pick's scored rollouts, scaled to 0..1."""
 
     rewards: list[float]
@@ -32,7 +32,7 @@ class Report(NamedTuple):
     guessed: str | None = None
 
 
-def read_report(task: str, rewards: Rewards, bounds: tuple[float, float]) -> Report:
+def read_report(task: str, rewards: Rewards, bounds: tuple[float, float]) -> ScaledRewards:
     """Raises `UsageError` unless every entry is None, or a finite number or `Outcome` within `bounds`."""
     low, high = bounds
     scaled, verified, unscored, guessed = [], [], 0, None
@@ -51,7 +51,7 @@ def read_report(task: str, rewards: Rewards, bounds: tuple[float, float]) -> Rep
             reward = _onto_bound(task, reward, low, high)
         scaled.append((reward - low) / (high - low))
         verified.append(reached)
-    return Report(scaled, verified, unscored, str(guessed) if guessed else None)
+    return ScaledRewards(scaled, verified, unscored, str(guessed) if guessed else None)
 
 
 def _entries(task: str, rewards: Any) -> Iterable[Any]:

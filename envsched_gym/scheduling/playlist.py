@@ -6,7 +6,7 @@ from collections import Counter, deque
 from collections.abc import Iterable
 
 from envsched_gym.scheduling.outcomes import Rewards
-from envsched_gym.scheduling.picks import Pick
+from envsched_gym.scheduling.state.open_picks import Pick
 
 
 class Playlist:

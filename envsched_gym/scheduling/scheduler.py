@@ -1,27 +1,27 @@
 """The scheduler: hands out picks, takes their rewards, and says what it is doing."""
 
-import math
 import os
+import threading
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NoReturn, Self
 
+from envsched_gym.checks import Bounds, Number, Whole, checked
 from envsched_gym.errors import UsageError
 from envsched_gym.graph import TaskGraph
-from envsched_gym.scheduling import resume
-from envsched_gym.scheduling.checkpoint import Checkpoint
-from envsched_gym.scheduling.engine import Engine
-from envsched_gym.scheduling.explanation import Explanation, explain
-from envsched_gym.scheduling.guard import ONE_PROCESS, ProcessLock
-from envsched_gym.scheduling.health import Health, HealthWarning
-from envsched_gym.scheduling.journal import Journal
-from envsched_gym.scheduling.metrics import estimate_success
-from envsched_gym.scheduling.outcomes import Report, Rewards, read_report
-from envsched_gym.scheduling.picks import Pick
-from envsched_gym.scheduling.pool import Bounds, Pool, StrategyChoice, TaskSource, whole_number
-from envsched_gym.scheduling.runlog import latest_stretch, read_events
+from envsched_gym.scheduling.monitoring.explanation import Explanation, explain
+from envsched_gym.scheduling.monitoring.health import Health, HealthWarning
+from envsched_gym.scheduling.monitoring.metrics import estimate_success
+from envsched_gym.scheduling.outcomes import Rewards, ScaledRewards, read_report
+from envsched_gym.scheduling.persistence import resume
+from envsched_gym.scheduling.persistence.checkpoint import Checkpoint
+from envsched_gym.scheduling.persistence.event_file import latest_stretch, read_events
+from envsched_gym.scheduling.persistence.event_recorder import EventRecorder
+from envsched_gym.scheduling.state.engine import Engine
+from envsched_gym.scheduling.state.open_picks import Pick
+from envsched_gym.scheduling.state.pool import Pool, StrategyChoice, TaskSource
 from envsched_gym.scheduling.strategy import Prediction, Strategy
 
 Location = str | os.PathLike[str]
@@ -88,14 +88,14 @@ class Scheduler:
     @property
     def pending(self) -> list[Pick]:
         with self._lock:
-            return list(self._engine.ledger.pending.values())
+            return list(self._engine.open_picks.pending.values())
 
     def reward_range(self, task: str) -> Bounds:
         return self._pool.reward_range(self._pool.number(task))
 
     def sample(self, n: int | None = None) -> list[Pick]:
         """The next `n` picks, a batch by default. Asking for one at a time gives the same stream."""
-        count = self.batch_size if n is None else whole_number("The number of picks", n, least=0)
+        count = self.batch_size if n is None else checked("The number of picks", n, Whole)
         with self._changing() as engine:
             return engine.sample(count)
 
@@ -105,16 +105,16 @@ class Scheduler:
         Reports may be late, out of order or short. Returns False, having counted nothing, for a repeat.
         """
         with self._changing() as engine:
-            if found := engine.ledger.find(pick):
+            if found := engine.open_picks.find(pick):
                 engine.close(found, self._read(found.task, rewards))
             return found is not None
 
     def cancel(self, pick: Pick | int) -> bool:
         """Close a pick whose rollouts never came back. Returns False if it was not open."""
         with self._changing() as engine:
-            if isinstance(pick, Pick) and not engine.ledger.knows(pick):
+            if isinstance(pick, Pick) and not engine.open_picks.knows(pick):
                 return False  # an env lets go of its episodes like this after a `load_state_dict`
-            if found := engine.ledger.find(pick):
+            if found := engine.open_picks.find(pick):
                 engine.close(found, None)
             return found is not None
 
@@ -143,7 +143,7 @@ class Scheduler:
     def history(self, task: str) -> list[list[float]]:
         """The task's latest 16 groups of rewards, oldest first, scaled to 0..1."""
         with self._lock:
-            return self._engine.archive.latest(self._pool.number(task))
+            return self._engine.recent.latest(self._pool.number(task))
 
     def explain(self, task: str) -> Explanation:
         """A task's own evidence, its prediction, and which neighbours lent theirs. It prints readably."""
@@ -162,11 +162,10 @@ class Scheduler:
 
     def log_evaluation(self, success: float, by_env: Mapping[str, float] | None = None, name: str = "held-out") -> None:
         """Add a point to the report's learning curve called `name`, at the rollouts counted so far."""
-        success, by_env = float(success), {str(env): float(value) for env, value in (by_env or {}).items()}
-        if not math.isfinite(success):
-            raise UsageError(f"An evaluation's success must be finite, not {success}.")
+        success = checked("An evaluation's success", float(success), Number)
+        by_env = {str(env): float(value) for env, value in (by_env or {}).items()}
         with self._changing() as engine:
-            engine.journal.add("evaluation", step=self.step, name=name, success=success, by_env=by_env)
+            engine.recorder.add("evaluation", step=self.step, name=name, success=success, by_env=by_env)
 
     def save(self, path: Location) -> None:
         """Write a checkpoint. Whenever the process dies, `path` holds either the old one or the new one."""
@@ -213,7 +212,7 @@ class Scheduler:
         scheduler = cls(pool, **resume.settings_for(start["settings"], pool, settings))
         resume.replay(scheduler._engine, read_events(log_dir))
         scheduler._attach_log(log_dir)
-        scheduler._engine.journal.continue_from(position)
+        scheduler._engine.recorder.continue_from(position)
         return scheduler
 
     def __repr__(self) -> str:
@@ -233,21 +232,44 @@ class Scheduler:
             try:
                 yield self._engine
             finally:
-                self._engine.journal.flush()
+                self._engine.recorder.flush()
             news, self._engine.news = self._engine.news, []
         for finding in news:  # last of all, because the caller may have turned warnings into errors
             warnings.warn(finding.message, HealthWarning, stacklevel=4)
 
-    def _read(self, task: str, rewards: Rewards) -> Report:
+    def _read(self, task: str, rewards: Rewards) -> ScaledRewards:
         return read_report(task, rewards, self.reward_range(task))
 
     def _attach_log(self, log_dir: Location | None) -> None:
         if log_dir is not None:
-            self._engine.journal = Journal.open(Path(log_dir), self._pool)
+            self._engine.recorder = EventRecorder.open(Path(log_dir), self._pool)
 
     def _restore(self, saved: Checkpoint, pending: resume.Pending, log_dir: Location | None) -> None:
         with self._changing() as old:
             self._engine = resume.restore(self._pool, saved, pending)
-            self._engine.journal = old.journal
+            self._engine.recorder = old.recorder
             self._attach_log(log_dir)
-            self._engine.journal.continue_from(saved.header["log_position"])
+            self._engine.recorder.continue_from(saved.header["log_position"])
+
+
+ONE_PROCESS = (
+    "A scheduler lives in one process, because a copy would silently keep a history of its own. Use "
+    "eg.make_vec(..., workers=N), which keeps one scheduler in the driver, or send picks to your workers and "
+    "report their rewards from the driver. For a checkpoint, use save() or state_dict()."
+)
+
+
+class ProcessLock:
+    """A re-entrant lock that refuses to work in a forked child."""
+
+    def __init__(self) -> None:
+        self._pid = os.getpid()
+        self._lock = threading.RLock()
+
+    def __enter__(self) -> None:
+        if os.getpid() != self._pid:
+            raise UsageError(f"This scheduler was forked into another process. {ONE_PROCESS}")
+        self._lock.acquire()
+
+    def __exit__(self, *_: object) -> None:
+        self._lock.release()

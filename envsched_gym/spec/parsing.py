@@ -8,8 +8,8 @@ from pydantic_core import ErrorDetails
 
 from envsched_gym.errors import SpecError, suggest
 from envsched_gym.spec import models
+from envsched_gym.spec.files.source import Faults, Map, Where, brief
 from envsched_gym.spec.schemas import TYPES
-from envsched_gym.spec.source import Faults, Map, Where, brief
 
 M = TypeVar("M", bound=models.Model)
 

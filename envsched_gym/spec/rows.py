@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from envsched_gym.errors import SpecError, suggest
-from envsched_gym.spec.records import Record, read_records
-from envsched_gym.spec.source import Faults, Where, brief
+from envsched_gym.spec.files.records import Record, read_records
+from envsched_gym.spec.files.source import Faults, Where, brief
 from envsched_gym.spec.tables import Row, Table
 from envsched_gym.spec.values import coerce
 

@@ -5,7 +5,7 @@ from typing import Any, NoReturn
 import jsonschema_rs
 
 from envsched_gym.errors import suggest
-from envsched_gym.spec.source import Where
+from envsched_gym.spec.files.source import Where
 from envsched_gym.spec.values import Schema, coerce, resolve
 
 TYPES = ("string", "integer", "number", "boolean", "date", "array", "object")

@@ -8,12 +8,14 @@ from typing import Any
 import orjson
 
 from envsched_gym.errors import suggest
+from envsched_gym.spec.files.source import Where
 from envsched_gym.spec.models import FieldSpec, TableSpec
 from envsched_gym.spec.schemas import Validator, type_schema
-from envsched_gym.spec.source import Where
 from envsched_gym.spec.values import as_json, coerce
 
 Row = tuple[Any, ...]
+Changes = dict[tuple[str, int], tuple[Row | None, Row | None]]
+"""By table and rowid: the row before and after. None stands for no row."""
 
 
 def encode(value: Any) -> Any:

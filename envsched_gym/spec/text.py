@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from envsched_gym.errors import suggest
-from envsched_gym.spec.source import Where, brief
+from envsched_gym.spec.files.source import Where, brief
 from envsched_gym.spec.values import as_text
 
 _PATH = r"[A-Za-z_][A-Za-z0-9_]*(?:\.\w+)*"

@@ -8,8 +8,8 @@ from itertools import pairwise, product
 from envsched_gym.bundled import REGISTRY
 from envsched_gym.errors import suggest
 from envsched_gym.spec import limits
-from envsched_gym.spec.source import Where, brief
-from envsched_gym.spec.yaml_reader import read_yaml
+from envsched_gym.spec.files.source import Where, brief
+from envsched_gym.spec.files.yaml_reader import read_yaml
 
 _ARROW = re.compile(r"-+>|→")
 _WORD = re.compile(r"\w+(?:[ -]\w+)*")

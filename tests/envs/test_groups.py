@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import envsched_gym as eg
-from envsched_gym.scheduling.group_size import more_rollouts
+from envsched_gym.scheduling.groups import more_rollouts
 from tests.envs.helpers import (
     DISABLED,
     LONG,

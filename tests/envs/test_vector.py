@@ -160,7 +160,7 @@ def test_a_batch_of_the_wrong_shape_changes_nothing(actions):
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
-        ({"num_envs": 0}, "num_envs must be a whole number from 1"),
+        ({"num_envs": 0}, "num_envs must be a whole number of at least 1"),
         ({"group_size": 2.5}, "group_size must be"),
         ({"num_envs": 6, "group_size": 4, "autoreset_mode": DISABLED}, "multiple of group_size"),
         ({"autoreset_mode": "same_step"}, "Did you mean 'SameStep'"),

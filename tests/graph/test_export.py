@@ -5,7 +5,7 @@ import networkx as nx
 import pytest
 
 import envsched_gym as eg
-from tests.authoring.helpers import run_command
+from tests.helpers import run_command
 
 ENVS = ["library", "parcels", "garage"]
 

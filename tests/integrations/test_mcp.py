@@ -9,8 +9,8 @@ from mcp import Client, MCPError, StdioServerParameters
 
 import envsched_gym as eg
 from envsched_gym.integrations.mcp import TaskServer
-from tests.authoring.helpers import run_command
-from tests.serving.helpers import LAMPS
+from tests.helpers import run_command
+from tests.integrations.rollout.helpers import LAMPS
 
 HANDLED = LAMPS.replace("tasks:", "  check:\n    params: {lamp: integer}\n    handler: noisy:check\ntasks:")
 HANDLED = HANDLED.replace("solution: [", "solution: [{check: {lamp: $lamp}}, ")

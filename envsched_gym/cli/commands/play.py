@@ -21,12 +21,12 @@ def command(
 
     from envsched_gym.cli.browse import describe_tool, find_tasks
     from envsched_gym.errors import UsageError
-    from envsched_gym.runtime import DeclaredEnvironment
+    from envsched_gym.sources.sql.environment import SqlEnvironment
 
     registry, tasks = find_tasks(name, paths)
     task = random.Random(seed).choice(tasks)
     environment = registry.environments[task.env]
-    if not isinstance(environment, DeclaredEnvironment):
+    if not isinstance(environment, SqlEnvironment):
         raise UsageError(f"{task.env} declares no tools, so it cannot be played here.")
     episode = environment.start(task)
     tools = "\n".join(map(describe_tool, environment.tools))

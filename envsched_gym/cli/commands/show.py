@@ -7,7 +7,8 @@ import typer
 from envsched_gym.cli.shared import AsJson, Paths, print_json
 
 if TYPE_CHECKING:
-    from envsched_gym.runtime import Environment, Task
+    from envsched_gym.core import Task
+    from envsched_gym.sources.base import BaseEnvironment
 
 
 def command(
@@ -26,7 +27,7 @@ def command(
             _show_environment(registry.environments[env], as_json)
 
 
-def _show_environment(environment: "Environment", as_json: bool) -> None:
+def _show_environment(environment: "BaseEnvironment", as_json: bool) -> None:
     from envsched_gym.cli.browse import describe_tool
 
     templates = Counter(task.template for task in environment.tasks)
@@ -44,12 +45,12 @@ def _show_environment(environment: "Environment", as_json: bool) -> None:
         typer.echo(f"  {template} ({count})\n    {examples[template].prompt}")
 
 
-def _show_task(environment: "Environment", task: "Task", as_json: bool) -> None:
-    from envsched_gym.runtime import DeclaredEnvironment
+def _show_task(environment: "BaseEnvironment", task: "Task", as_json: bool) -> None:
+    from envsched_gym.sources.sql.environment import SqlEnvironment
     from envsched_gym.spec.values import as_json as to_json
 
     results: list[Any] = [""] * len(task.solution)
-    if isinstance(environment, DeclaredEnvironment):
+    if isinstance(environment, SqlEnvironment):
         results = [result.text for result in environment.replay(task)]
     if as_json:
         print_json({**asdict(task), "results": results})

@@ -8,7 +8,7 @@ from envsched_gym.cli.progress import progress_bar
 from envsched_gym.cli.shared import AsJson, Paths, print_json, print_table
 
 if TYPE_CHECKING:
-    from envsched_gym.training.learner import Result
+    from envsched_gym.training.learner import TrainingResult
 
 
 def command(
@@ -56,7 +56,7 @@ def command(
         typer.echo(f"For the curves and the picks, run: envsched report {log_dir}")
 
 
-def _print_results(results: "dict[str, Result]") -> None:
+def _print_results(results: "dict[str, TrainingResult]") -> None:
     """An environment's row is for the first split in which it has tasks."""
     first = next(iter(results.values()))
     stages = [first.before, *(result.after for result in results.values())]

@@ -16,7 +16,7 @@ class Menu(NamedTuple):
     context: Traits
     options: Sequence[Traits]
     answers: Sequence[Any]
-    """What each option stands for: a tool's slot, a value or a `Mark`."""
+    """What each option stands for: a tool's blank, a value or a `Mark`."""
 
 
 def hash_words(bag: str) -> list[int]:

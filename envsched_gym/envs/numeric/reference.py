@@ -7,13 +7,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from envsched_gym.core import Task
+from envsched_gym.envs.numeric.blanks import REPLY, Blank, Mark, spell
 from envsched_gym.envs.numeric.draft import Draft
 from envsched_gym.envs.numeric.situation import Situation
-from envsched_gym.envs.numeric.slots import REPLY, Mark, Slot, spell
 from envsched_gym.envs.numeric.value_menu import answer_key
 from envsched_gym.envs.numeric.values import key_of
-from envsched_gym.runtime import DeclaredEnvironment, Environment, Task
-from envsched_gym.runtime.replies import matches, mentions
+from envsched_gym.scoring.replies import matches, mentions
+from envsched_gym.sources.base import BaseEnvironment
+from envsched_gym.sources.sql.environment import SqlEnvironment
 
 
 class Demonstration(NamedTuple):
@@ -33,7 +35,7 @@ class Survey:
     """The other tasks' ids, with the reason."""
 
 
-def survey(environments: Mapping[str, Environment]) -> Survey:
+def survey(environments: Mapping[str, BaseEnvironment]) -> Survey:
     """Try every task of `registry.environments`."""
     found = {task.id: demonstrate(each, task) for each in environments.values() for task in each.tasks}
     return Survey(
@@ -42,17 +44,17 @@ def survey(environments: Mapping[str, Environment]) -> Survey:
     )
 
 
-def first_draft(environment: DeclaredEnvironment, task: Task) -> Draft:
+def first_draft(environment: SqlEnvironment, task: Task) -> Draft:
     return Draft(Situation.opening(task.env, task.prompt, environment.instructions, environment.tools))
 
 
-def demonstrate(environment: Environment, task: Task) -> Demonstration | str:
+def demonstrate(environment: BaseEnvironment, task: Task) -> Demonstration | str:
     """The choices that solve a task, or the reason why there are none.
 
     Where the solution's value is not on offer, another stands in, since the verifier may not mind (as with a
     note that only has to be there). The verifier has the last word.
     """
-    if not isinstance(environment, DeclaredEnvironment):
+    if not isinstance(environment, SqlEnvironment):
         return "its environment declares no tools"
     if environment.verifier(task) == "llm_judge":
         return "it needs a judge"
@@ -78,20 +80,20 @@ class _Speller:
         self.choices: list[int] = []
         self.missing: list[str] = []
 
-    def write(self, draft: Draft, tool: Slot, value: Any) -> Draft:
+    def write(self, draft: Draft, tool: Blank, value: Any) -> Draft:
         wanted = iter([tool, *spell(tool, value)])
         while draft.action is None:
             answers = draft.menu().answers
-            self.choices.append(self._find(next(wanted, Mark.STOP), answers, draft.slot))
+            self.choices.append(self._find(next(wanted, Mark.STOP), answers, draft.blank))
             draft = draft.choose(answers[self.choices[-1]])
         return draft
 
-    def _find(self, wanted: Any, answers: Sequence[Any], slot: Slot | None) -> int:
+    def _find(self, wanted: Any, answers: Sequence[Any], blank: Blank | None) -> int:
         for place, answer in enumerate(answers):
-            if answer is wanted or (slot and answer_key(answer) == answer_key(wanted)):
+            if answer is wanted or (blank and answer_key(answer) == answer_key(wanted)):
                 return place
-        assert slot is not None
-        self.missing.append(f"{slot.path} needs {wanted!r}, which is not on offer")
+        assert blank is not None
+        self.missing.append(f"{blank.path} needs {wanted!r}, which is not on offer")
         return len(answers) - 1  # the first may be to leave it out
 
 

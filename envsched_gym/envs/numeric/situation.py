@@ -7,20 +7,20 @@ from typing import Any, NamedTuple, Self
 
 import orjson
 
+from envsched_gym.envs.numeric.blanks import REPLY, Blank, tool_blank
 from envsched_gym.envs.numeric.menu import MAX_OPTIONS
 from envsched_gym.envs.numeric.results import Anchors, Reading, Row, read_error, read_result
-from envsched_gym.envs.numeric.slots import REPLY, Slot, tool_slot
 from envsched_gym.envs.numeric.values import Scalar, Value, read_text, stems
 from envsched_gym.errors import UsageError
 
 Use = tuple[str, Scalar]
-"""A slot's path, and the key of a value that was put there."""
+"""A blank's path, and the key of a value that was put there."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Toolbox:
     env: str
-    choices: tuple[Slot, ...]
+    choices: tuple[Blank, ...]
     """The tools, and then the reply."""
 
 
@@ -105,10 +105,10 @@ class Situation(NamedTuple):
 
 @lru_cache(1024)
 def _toolbox(env: str, tools: bytes) -> Toolbox:
-    slots = tuple(map(tool_slot, orjson.loads(tools)))
-    if len(slots) >= MAX_OPTIONS:
-        raise UsageError(f"{env!r} has {len(slots)} tools, and the numeric view takes {MAX_OPTIONS - 1}.")
-    return Toolbox(env, (*slots, REPLY))
+    blanks = tuple(map(tool_blank, orjson.loads(tools)))
+    if len(blanks) >= MAX_OPTIONS:
+        raise UsageError(f"{env!r} has {len(blanks)} tools, and the numeric view takes {MAX_OPTIONS - 1}.")
+    return Toolbox(env, (*blanks, REPLY))
 
 
 @lru_cache(1 << 14)

@@ -6,9 +6,9 @@ that they carry over to other environments.
 
 from functools import lru_cache
 
+from envsched_gym.envs.numeric.blanks import REPLY, Blank
 from envsched_gym.envs.numeric.menu import Menu, Traits
 from envsched_gym.envs.numeric.situation import Briefing, Situation, Toolbox
-from envsched_gym.envs.numeric.slots import REPLY, Slot
 from envsched_gym.envs.numeric.values import stems
 
 
@@ -87,10 +87,10 @@ def _readiness(toolbox: Toolbox, known: frozenset[str], fresh: frozenset[str], o
     fields, unused = ({name for names in each for name in names.split()} for each in (known, fresh))
     hints = stems(" ".join(offered))
 
-    def traits(tool: Slot) -> str:
+    def traits(tool: Blank) -> str:
         if tool is REPLY:
             return "reply"
-        needed = [name for name, slot in tool.fields.items() if not (slot.optional or slot.enum)]
+        needed = [name for name, blank in tool.fields.items() if not (blank.optional or blank.enum)]
         missing = [name for name in needed if name not in fields and hints.isdisjoint(stems(name))]
         keys = any(name.endswith("_id") for name in missing)
         return (

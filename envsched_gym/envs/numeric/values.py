@@ -109,7 +109,7 @@ def read_text(text: str, source: str) -> Passage:
     return Passage(values, " ".join(dict.fromkeys(word for word in wording[2:-1] if word not in FILLER)))
 
 
-class _Token(NamedTuple):
+class _Word(NamedTuple):
     text: str
     quoted: bool
     ends_phrase: bool
@@ -124,15 +124,15 @@ class _Token(NamedTuple):
         return not self.quoted and self.text[0].isupper() and self.text.lower() not in FILLER
 
 
-def _tokens(text: str) -> Iterator[_Token]:
+def _tokens(text: str) -> Iterator[_Word]:
     for match in _TOKEN.finditer(text):
         if match[1]:
-            yield _Token(match[1], quoted=True, ends_phrase=True)
+            yield _Word(match[1], quoted=True, ends_phrase=True)
         elif bare := re.sub(r"['’]s$", "", match[0].lstrip("([{<'‘`*$€£").rstrip(".,;:!?)]}>'’`*%")):
-            yield _Token(bare, quoted=False, ends_phrase=not match[0].endswith(bare))
+            yield _Word(bare, quoted=False, ends_phrase=not match[0].endswith(bare))
 
 
-def _spans(tokens: list[_Token]) -> Iterator[tuple[int, int, str]]:
+def _spans(tokens: list[_Word]) -> Iterator[tuple[int, int, str]]:
     """Each value's first token, the token after its last, and its text."""
     for start, token in enumerate(tokens):
         word = token.text.lower()
@@ -147,5 +147,5 @@ def _spans(tokens: list[_Token]) -> Iterator[tuple[int, int, str]]:
             yield start, end, " ".join(each.text for each in tokens[start:end])
 
 
-def _joined(left: _Token, right: _Token) -> bool:
+def _joined(left: _Word, right: _Word) -> bool:
     return left.capitalised and right.capitalised and not left.ends_phrase

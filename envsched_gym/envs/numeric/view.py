@@ -9,13 +9,14 @@ import gymnasium as gym
 import numpy as np
 from numpy.typing import NDArray
 
-from envsched_gym.envs.declared import DeclaredEnv, Transition
+from envsched_gym.chat.actions import Truncate
+from envsched_gym.envs.chat_env import ChatEnv, Transition
 from envsched_gym.envs.numeric.draft import Draft
 from envsched_gym.envs.numeric.menu import MAX_OPTIONS, Menu, hash_words
 from envsched_gym.envs.numeric.reference import Survey, survey
 from envsched_gym.envs.numeric.situation import Situation
 from envsched_gym.errors import UsageError
-from envsched_gym.runtime import Environment, Truncate
+from envsched_gym.sources.base import BaseEnvironment
 
 Observation = NDArray[np.float32]
 
@@ -24,7 +25,7 @@ OPTION_WIDTH = 16
 _POSITIONS = np.arange(MAX_OPTIONS)
 _DRAWS = 1000
 
-_surveys: WeakKeyDictionary[Environment, Survey] = WeakKeyDictionary()
+_surveys: WeakKeyDictionary[BaseEnvironment, Survey] = WeakKeyDictionary()
 
 
 class NumericView(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorArgs):
@@ -41,7 +42,7 @@ class NumericView(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorAr
     def __init__(self, env: gym.Env[Any, Any]) -> None:
         gym.utils.RecordConstructorArgs.__init__(self)
         gym.Wrapper.__init__(self, env)
-        if not isinstance(inner := env.unwrapped, DeclaredEnv):
+        if not isinstance(inner := env.unwrapped, ChatEnv):
             raise UsageError(f"NumericView needs an env with declared tools, from registry.make(), not {inner}.")
         self._inner = inner
         size = CONTEXT_WIDTH + MAX_OPTIONS * OPTION_WIDTH
@@ -52,7 +53,7 @@ class NumericView(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorAr
     @property
     def left_out(self) -> dict[str, str]:
         """The ids of the tasks whose solutions the view cannot express, with the reason."""
-        names = self._inner.pool.environments
+        names = self._inner.catalog.environments
         return {task: why for name in names for task, why in self._survey(name).left_out.items()}
 
     @property
@@ -109,7 +110,7 @@ class NumericView(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorAr
         return observation
 
     def _survey(self, name: str) -> Survey:
-        environment = self._inner.pool.environments[name]
+        environment = self._inner.catalog.environments[name]
         if environment not in _surveys:
             _surveys[environment] = survey({name: environment})
         return _surveys[environment]

@@ -7,8 +7,8 @@ from typing import Any
 
 import gymnasium as gym
 
-from envsched_gym.envs.declared import Transition
-from envsched_gym.envs.slots import MakeEnv, Opening, Start
+from envsched_gym.envs.chat_env import Transition
+from envsched_gym.envs.vector.slots import MakeEnv, Opening, ResetArguments
 from envsched_gym.envs.workers.worker import Worker, WorkerDiedError
 
 
@@ -21,7 +21,7 @@ class WorkerSlots:
     def __init__(self, make_env: MakeEnv, size: int, count: int, start_worker: Callable[[], Worker]) -> None:
         self._make_env, self._start_worker = make_env, start_worker
         self._shares = [range(number, size, count) for number in range(count)]
-        self._starts: dict[int, Start] = {}
+        self._starts: dict[int, ResetArguments] = {}
         self._lost: set[int] = set()
         self._workers = [start_worker() for _ in range(count)]
         try:
@@ -37,7 +37,7 @@ class WorkerSlots:
     def pids(self) -> list[int | None]:
         return [worker.pid for worker in self._workers]
 
-    def reset(self, starts: Mapping[int, Start]) -> dict[int, Opening]:
+    def reset(self, starts: Mapping[int, ResetArguments]) -> dict[int, Opening]:
         openings = self._insist("reset", starts)
         self._starts.update(starts)
         self._lost.difference_update(starts)

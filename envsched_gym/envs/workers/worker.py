@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any, Protocol
 
-from envsched_gym.envs.slots import LocalSlots, MakeEnv
+from envsched_gym.envs.vector.slots import LocalSlots, MakeEnv
 from envsched_gym.errors import EnvSchedError
 
 

@@ -6,6 +6,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from envsched_gym.checks import Count, checked
 from envsched_gym.integrations.rollout.folder import RunFolder, locked
 from envsched_gym.integrations.rollout.model import ServedModel
 from envsched_gym.integrations.rollout.player import Group, Player
@@ -14,7 +15,6 @@ from envsched_gym.integrations.rollout.trajectory import Trajectory
 from envsched_gym.registry import Registry
 from envsched_gym.scheduling import Dispatcher
 from envsched_gym.scheduling.dispatcher import GroupSize, PickSource
-from envsched_gym.scheduling.pool import whole_number
 
 
 async def rollout(
@@ -32,7 +32,7 @@ async def rollout(
     The folder gets `trajectories.jsonl`, `scheduler.zip` and the run log. `settings` are those of `Scheduler`.
     `on_progress` is called at the start and after each group. Raises `ServerError` if the server is of no use.
     """
-    whole_number("groups", groups, least=1)
+    checked("groups", groups, Count)
     with locked(Path(out)):
         folder = RunFolder(Path(out), registry, model.model, settings)
         dispatcher = Dispatcher[Trajectory](folder.scheduler, group_size, report="manual")
@@ -56,7 +56,7 @@ async def play_groups(
 
     If the stream is closed early, the picks that are still open are cancelled.
     """
-    whole_number("groups", groups, least=1)
+    checked("groups", groups, Count)
     dispatcher = Dispatcher[Trajectory](scheduler, group_size, report="manual")
     try:
         async with aclosing(Player(registry, model, dispatcher).groups(groups)) as stream:

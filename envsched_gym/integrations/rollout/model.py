@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import orjson
 
+from envsched_gym.chat.endpoint import Endpoint
 from envsched_gym.errors import EnvSchedError, UsageError, import_extra
-from envsched_gym.runtime.endpoint import Endpoint
 
 Message = dict[str, Any]
 

@@ -8,19 +8,19 @@ from envsched_gym.errors import UsageError
 from envsched_gym.integrations.rollout.model import Connection, ServedModel, ServerError
 from envsched_gym.integrations.rollout.trajectory import Trajectory, play
 from envsched_gym.registry import Registry
-from envsched_gym.runtime import DeclaredEnvironment
 from envsched_gym.scheduling import Dispatcher, Rollout, RolloutGroup
+from envsched_gym.sources.sql.environment import SqlEnvironment
 
 Group = RolloutGroup[Trajectory]
 
 _DOUBTED_GROUPS = 4  # so many can fail together through their own fault, such as prompts that are too long
 
 
-def playable(registry: Registry) -> dict[str, DeclaredEnvironment]:
+def playable(registry: Registry) -> dict[str, SqlEnvironment]:
     """Refuse now what would otherwise stop the run at some later pick."""
     environments = {}
     for name, environment in registry.environments.items():
-        if not isinstance(environment, DeclaredEnvironment):
+        if not isinstance(environment, SqlEnvironment):
             raise UsageError(f"{name} declares no tools, so a served model cannot play it. Leave it out.")
         for task in {task.template: task for task in environment.tasks}.values():
             environment.start(task)  # which needs a judge, if the task does

@@ -5,7 +5,7 @@ from typing import Any
 
 
 @dataclass(slots=True)
-class Score:
+class MeanReward:
     scored: int = 0
     """Rollouts that have a reward."""
     mean_reward: float | None = None
@@ -17,7 +17,7 @@ class Score:
 
 
 @dataclass(slots=True)
-class Summary(Score):
+class Summary(MeanReward):
     """Of all that the run's folder holds, from before an interruption too."""
 
     groups: int = 0
@@ -32,7 +32,7 @@ class Summary(Score):
     completion_tokens: int = 0
     last_problem: str | None = None
     """The verdict of the latest unscored rollout."""
-    environments: dict[str, Score] = field(default_factory=dict)
+    environments: dict[str, MeanReward] = field(default_factory=dict)
 
     def add(self, lines: list[dict[str, Any]]) -> None:
         """Count one group, given as its lines of the trajectories file."""
@@ -45,7 +45,7 @@ class Summary(Score):
             self.completion_tokens += line["completion_tokens"]
             if line["scored"]:
                 self.count(line["reward"])
-                self.environments.setdefault(line["env"], Score()).count(line["reward"])
+                self.environments.setdefault(line["env"], MeanReward()).count(line["reward"])
             else:
                 self.unscored += 1
                 self.last_problem = line["verdict"]

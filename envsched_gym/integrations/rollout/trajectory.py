@@ -5,9 +5,12 @@ from concurrent.futures import Executor
 from dataclasses import dataclass, field
 from typing import Any
 
+from envsched_gym.chat.actions import Truncate
+from envsched_gym.chat.episode import Episode, Step
+from envsched_gym.core import Task
 from envsched_gym.integrations.rollout.model import Connection, Message, Reply, RequestFailed
-from envsched_gym.runtime import DeclaredEnvironment, Episode, Step, Task, Truncate
 from envsched_gym.scheduling import Outcome
+from envsched_gym.sources.sql.environment import SqlEnvironment
 
 _REASONING = ("reasoning", "reasoning_content")
 
@@ -36,7 +39,7 @@ class Trajectory:
         return None if self.reward is None else Outcome(self.reward, guessed=self.guessed)
 
 
-async def play(environment: DeclaredEnvironment, task: Task, connection: Connection, waiters: Executor) -> Trajectory:
+async def play(environment: SqlEnvironment, task: Task, connection: Connection, waiters: Executor) -> Trajectory:
     """`waiters` are threads that wait for a judge, so that the event loop does not."""
     episode = environment.start(task)
     trajectory = Trajectory(episode.opening(), environment.tools)

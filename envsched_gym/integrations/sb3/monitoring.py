@@ -11,9 +11,9 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.callbacks import BaseCallback
 
+from envsched_gym.core import Task
 from envsched_gym.envs import make_vec
 from envsched_gym.registry import Registry
-from envsched_gym.runtime import Task
 
 
 class CurriculumLogger(BaseCallback):

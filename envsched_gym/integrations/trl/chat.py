@@ -3,8 +3,11 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from envsched_gym.chat.actions import Truncate
+from envsched_gym.chat.episode import Step
+from envsched_gym.core import Task, Verdict
 from envsched_gym.integrations.trl.template import Message, Template
-from envsched_gym.runtime import DeclaredEnvironment, Step, Task, Truncate, Verdict
+from envsched_gym.sources.sql.environment import SqlEnvironment
 
 
 class Turn(NamedTuple):
@@ -42,7 +45,7 @@ class Chat:
     An episode that runs out of tokens, or of the `rounds` of tool calls that it may have, fails.
     """
 
-    def __init__(self, environment: DeclaredEnvironment, task: Task, template: Template, rounds: int) -> None:
+    def __init__(self, environment: SqlEnvironment, task: Task, template: Template, rounds: int) -> None:
         self._episode, self._tools = environment.start(task), environment.tools
         self._template, self._rounds = template, rounds
         self.opening = self._episode.opening()

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from accelerate import Accelerator
 from accelerate.utils import broadcast_object_list
 
-from envsched_gym.runtime import Verdict
+from envsched_gym.core import Verdict
 from envsched_gym.scheduling import Dispatcher, Outcome, Rollout, Scheduler
 
 

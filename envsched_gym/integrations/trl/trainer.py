@@ -12,14 +12,15 @@ from accelerate.utils import gather_object
 from datasets import Dataset
 from trl import GRPOConfig, GRPOTrainer
 
+from envsched_gym.core import Task, Verdict
 from envsched_gym.errors import UsageError
 from envsched_gym.integrations.trl.chat import Chat, Turn
 from envsched_gym.integrations.trl.ranks import SharedDispatcher
 from envsched_gym.integrations.trl.template import Message, Template
 from envsched_gym.registry import Registry
-from envsched_gym.runtime import DeclaredEnvironment, Task, Verdict
 from envsched_gym.scheduling import Scheduler
-from envsched_gym.scheduling.checkpoint import Checkpoint
+from envsched_gym.scheduling.persistence.checkpoint import Checkpoint
+from envsched_gym.sources.sql.environment import SqlEnvironment
 
 SCHEDULER_FILE = "curriculum.zip"
 _SUPPLIED = ("train_dataset", "tools", "environment_factory", "rollout_func")
@@ -193,8 +194,8 @@ class CurriculumGRPOTrainer(GRPOTrainer):
     def _send_telemetry(self) -> None:
         """TRL would report each new trainer to Hugging Face."""
 
-    def _environment(self, task: Task) -> DeclaredEnvironment:
-        if not isinstance(environment := self.registry.environments[task.env], DeclaredEnvironment):
+    def _environment(self, task: Task) -> SqlEnvironment:
+        if not isinstance(environment := self.registry.environments[task.env], SqlEnvironment):
             raise UsageError(
                 f"{task.env!r} declares no tools and verifier, so a model cannot play it. "
                 "Leave it out with registry.subset([...])."

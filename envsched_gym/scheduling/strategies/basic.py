@@ -1,17 +1,18 @@
 """A simple form of EnvSched: fixed neighbours, and no forgetting."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
+from pydantic import Field
 
+from envsched_gym.checks import Amount, Count, Proportion, Whole, check_fields
 from envsched_gym.graph import Relation
 from envsched_gym.graph.vectors import Reals
-from envsched_gym.scheduling.memory import Floats, Ints
-from envsched_gym.scheduling.step import Step
+from envsched_gym.scheduling.state.saved_arrays import Floats, Ints
+from envsched_gym.scheduling.state.step import Step
 from envsched_gym.scheduling.strategies.caps import Room, env_cap, relative_weights
 from envsched_gym.scheduling.strategies.greedy import BENT, Greedy, coverage_slots
-from envsched_gym.scheduling.strategies.ranges import check_ranges, number, whole
 from envsched_gym.scheduling.strategy import Plan, Prediction, Strategy
 
 RELATION_WEIGHTS: dict[Relation, float] = {"within_env": 0.6, "cross_env": 0.4}
@@ -26,16 +27,16 @@ class Basic(Strategy):
     Until a task has five rollouts, its neighbours' variance stands in for its own.
     """
 
-    coverage_ratio: float = number(0.5, most=1)
-    exposure_scale: float = number(10.0, least=1e-6)
+    coverage_ratio: Proportion = 0.5
+    exposure_scale: Annotated[Amount, Field(ge=1e-6)] = 10.0
     """A task's priority falls by √2 after this many picks."""
-    env_cap: int | None = whole(None, least=1)
+    env_cap: Count | None = None
     """Picks per environment and batch. By default 4, scaled to the pool and the batch."""
-    within_neighbors: int = whole(6, most=256)
-    cross_neighbors: int = whole(12, most=256)
+    within_neighbors: Annotated[Whole, Field(le=256)] = 6
+    cross_neighbors: Annotated[Whole, Field(le=256)] = 12
 
     def __post_init__(self) -> None:
-        check_ranges(self)
+        check_fields(self, Basic)
 
     def start(self) -> None:
         self._rollouts: Ints = self.run.memory.per_task("rollouts", 0)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from envsched_gym.scheduling.memory import Bools, Floats, Ints
+from envsched_gym.scheduling.state.saved_arrays import Bools, Floats, Ints
 from envsched_gym.scheduling.strategy import Run
 
 PUBLISHED_ENVS = 32

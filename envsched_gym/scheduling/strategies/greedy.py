@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from envsched_gym.graph.pairings import EXACT_LIMIT
-from envsched_gym.scheduling.memory import Array, Bools, Floats
+from envsched_gym.scheduling.state.saved_arrays import Array, Bools, Floats
 from envsched_gym.scheduling.strategies.caps import Room
 from envsched_gym.scheduling.strategy import Run
 

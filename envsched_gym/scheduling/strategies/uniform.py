@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from envsched_gym.scheduling.memory import Ints
+from envsched_gym.scheduling.state.saved_arrays import Ints
 from envsched_gym.scheduling.strategy import Plan, Strategy
 
 

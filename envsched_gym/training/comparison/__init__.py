@@ -4,7 +4,7 @@ from envsched_gym.training.comparison.arena import Arena, Runs
 from envsched_gym.training.comparison.baselines import BASELINE, CONTENDERS, Learnability, Oracle, Thompson
 from envsched_gym.training.comparison.plots import plot
 from envsched_gym.training.comparison.regimes import REGIMES, REPORTING_SEEDS, TUNING_SEEDS, tune
-from envsched_gym.training.comparison.summary import Estimate, Standing, Summary, summarise
+from envsched_gym.training.comparison.summary import Comparison, Estimate, Standing, summarise
 from envsched_gym.training.comparison.text import overview, tables
 
 __all__ = [
@@ -14,12 +14,12 @@ __all__ = [
     "REPORTING_SEEDS",
     "TUNING_SEEDS",
     "Arena",
+    "Comparison",
     "Estimate",
     "Learnability",
     "Oracle",
     "Runs",
     "Standing",
-    "Summary",
     "Thompson",
     "overview",
     "plot",

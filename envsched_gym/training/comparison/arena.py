@@ -7,13 +7,14 @@ from functools import partial
 from multiprocessing import get_context
 from typing import NamedTuple, Self
 
+from envsched_gym.checks import Count, checked
 from envsched_gym.errors import UsageError
 from envsched_gym.registry import Registry
 from envsched_gym.scheduling import HealthWarning
-from envsched_gym.scheduling.pool import StrategyChoice, whole_number
-from envsched_gym.training.learner import Contender, Course, Regime, Result, Trial
+from envsched_gym.scheduling.state.pool import StrategyChoice
+from envsched_gym.training.learner import Contender, Course, Regime, TrainingResult, Trial
 
-Runs = dict[str, dict[str, list[Result]]]
+Runs = dict[str, dict[str, list[TrainingResult]]]
 """By regime and then by contender, a result for each seed."""
 
 Progress = Callable[[int, int], object]
@@ -29,7 +30,7 @@ class Job(NamedTuple):
 class Played(NamedTuple):
     start: float
     """Success on the main split, after imitation."""
-    results: dict[str, Result]
+    results: dict[str, TrainingResult]
 
 
 class Arena:
@@ -42,7 +43,7 @@ class Arena:
     def __init__(self, registry: Registry, workers: int = 1) -> None:
         self.course = Course(registry)
         self._pool = None
-        if whole_number("workers", workers, least=1) > 1:
+        if checked("workers", workers, Count) > 1:
             self._pool = ProcessPoolExecutor(workers, get_context("spawn"), _start_worker, (registry,))
 
     def run(

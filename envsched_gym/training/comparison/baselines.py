@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from envsched_gym.scheduling import Plan, Run, Step, Strategy
-from envsched_gym.scheduling.memory import Floats, Ints
+from envsched_gym.scheduling.state.saved_arrays import Floats, Ints
 from envsched_gym.training.learner import Contender, Informed
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from envsched_gym.errors import UsageError, import_extra
-from envsched_gym.training.comparison.summary import Standing, Summary
+from envsched_gym.training.comparison.summary import Comparison, Standing
 
 FORMATS = (".png", ".svg", ".pdf")
 _COLUMNS = 3
@@ -22,7 +22,7 @@ def check_plottable(path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
 
 
-def plot(summary: Summary, path: str | PathLike[str], contenders: Sequence[str] | None = None) -> None:
+def plot(summary: Comparison, path: str | PathLike[str], contenders: Sequence[str] | None = None) -> None:
     """A panel per regime with each contender's mean curve, and a band of one standard error."""
     check_plottable(Path(path))
     matplotlib, names = import_extra("matplotlib", "plot"), list(contenders or summary.mean_saving)

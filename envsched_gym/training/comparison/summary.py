@@ -8,10 +8,10 @@ from scipy.optimize import isotonic_regression
 from scipy.stats import t
 
 from envsched_gym.errors import UnknownNameError, suggest
-from envsched_gym.scheduling.memory import Floats, Ints
+from envsched_gym.scheduling.state.saved_arrays import Floats, Ints
 from envsched_gym.training.comparison.arena import Runs
 from envsched_gym.training.comparison.baselines import BASELINE
-from envsched_gym.training.learner import Result
+from envsched_gym.training.learner import TrainingResult
 from envsched_gym.training.learner.run import CURVE_POINTS
 
 RESAMPLES = 500
@@ -47,7 +47,7 @@ class Standing:
 
 
 @dataclass(frozen=True)
-class Summary:
+class Comparison:
     baseline: str
     budgets: dict[str, int]
     """Rollouts per run, by regime."""
@@ -57,7 +57,7 @@ class Summary:
     """By contender, the geometric mean over the regimes in which it ran."""
 
 
-def summarise(runs: Runs, baseline: str = BASELINE) -> Summary:
+def summarise(runs: Runs, baseline: str = BASELINE) -> Comparison:
     """Savings are read off the mean curves, made monotonic. Their intervals come from resampling the seeds."""
     budgets, standings = {}, {}
     savings: dict[str, list[Floats]] = {}
@@ -70,10 +70,10 @@ def summarise(runs: Runs, baseline: str = BASELINE) -> Summary:
             savings.setdefault(name, []).append(_savings(_curves(own), _curves(base)))
         standings[regime] = {name: _standing(own, base, savings[name][-1]) for name, own in results.items()}
     means = {name: _resampled(np.prod(each, axis=0) ** (1 / len(each)), len(base)) for name, each in savings.items()}
-    return Summary(baseline, budgets, standings, means)
+    return Comparison(baseline, budgets, standings, means)
 
 
-def _standing(own: Sequence[Result], base: Sequence[Result], savings: Floats) -> Standing:
+def _standing(own: Sequence[TrainingResult], base: Sequence[TrainingResult], savings: Floats) -> Standing:
     curves, target = _curves(own), _rising(_curves(base))[-1]
     reached = _rising(curves)[-1] >= target
     budget = float(np.mean([result.budget for result in own]))
@@ -88,11 +88,11 @@ def _standing(own: Sequence[Result], base: Sequence[Result], savings: Floats) ->
     )
 
 
-def _finals(results: Sequence[Result], split: str) -> Floats:
+def _finals(results: Sequence[TrainingResult], split: str) -> Floats:
     return np.array([result.after[split].success for result in results])
 
 
-def _curves(results: Sequence[Result]) -> Floats:
+def _curves(results: Sequence[TrainingResult]) -> Floats:
     """A row per seed, at the same shares of the budget."""
     points = [np.transpose(result.curve) for result in results]
     return np.array([np.interp(_SHARES, x / each.budget, y) for each, (x, y) in zip(results, points, strict=True)])

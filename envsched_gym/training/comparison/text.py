@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from envsched_gym.training.comparison.summary import Estimate, Standing, Summary
+from envsched_gym.training.comparison.summary import Comparison, Estimate, Standing
 
 
-class Table(NamedTuple):
+class PrintedTable(NamedTuple):
     header: list[str]
     rows: list[list[str]]
     title: str
 
 
-def tables(summary: Summary) -> Iterator[Table]:
+def tables(summary: Comparison) -> Iterator[PrintedTable]:
     """One for each regime, and then the overview."""
     for regime, standings in summary.standings.items():
         base = standings[summary.baseline]
@@ -20,17 +20,17 @@ def tables(summary: Summary) -> Iterator[Table]:
         header = ["strategy", "to target", "saving", f"unseen {main}", "gain"]
         header += [*(f"unseen {split}" for split in others), "mixed groups"]
         title = f"{regime}: from {base.curve[0].value:.1%}, in {summary.budgets[regime]:,} rollouts"
-        yield Table(header, [[name, *_details(each)] for name, each in standings.items()], title)
+        yield PrintedTable(header, [[name, *_details(each)] for name, each in standings.items()], title)
     yield overview(summary)
 
 
-def overview(summary: Summary) -> Table:
+def overview(summary: Comparison) -> PrintedTable:
     rows = [
         [name, *(_brief(standings.get(name)) for standings in summary.standings.values()), _ratio(mean)]
         for name, mean in summary.mean_saving.items()
     ]
     title = f"Saving in rollouts / final points, against {summary.baseline}"
-    return Table(["strategy", *summary.standings, "mean saving"], rows, title)
+    return PrintedTable(["strategy", *summary.standings, "mean saving"], rows, title)
 
 
 def _details(standing: Standing) -> list[str]:

@@ -5,16 +5,17 @@ from typing import Any, cast
 
 import numpy as np
 
+from envsched_gym.core import Task
 from envsched_gym.envs.numeric import first_draft, survey
 from envsched_gym.errors import UsageError
 from envsched_gym.graph import TaskGraph
 from envsched_gym.registry import Registry
-from envsched_gym.runtime import DeclaredEnvironment, Task
-from envsched_gym.scheduling.memory import Ints
-from envsched_gym.scheduling.pool import StrategyChoice
+from envsched_gym.scheduling.state.pool import StrategyChoice
+from envsched_gym.scheduling.state.saved_arrays import Ints
 from envsched_gym.scheduling.strategies import DEFAULT_STRATEGY
-from envsched_gym.spec.discovery import fraction
-from envsched_gym.training.learner.episodes import Path
+from envsched_gym.sources.sql.environment import SqlEnvironment
+from envsched_gym.spec.files.discovery import fraction
+from envsched_gym.training.learner.playouts import Path
 from envsched_gym.training.learner.trie import MAX_NODES, DecisionTrie, Position, collector_paused
 
 FALLBACK_SHARE = 0.2
@@ -91,7 +92,7 @@ class Course:
 
     def _start(self, number: int) -> Position:
         task = self.tasks[number]
-        environment = cast(DeclaredEnvironment, self.registry.environments[task.env])
+        environment = cast(SqlEnvironment, self.registry.environments[task.env])
         return Position(environment.start(task), first_draft(environment, task), self._patience[task.env])
 
     def _numbered(self, tasks: Iterable[Task]) -> Ints:

@@ -3,9 +3,9 @@
 import numpy as np
 
 from envsched_gym.scheduling import Dispatcher, Outcome, RolloutGroup
-from envsched_gym.scheduling.memory import Bools, Floats
+from envsched_gym.scheduling.state.saved_arrays import Bools, Floats
 from envsched_gym.training.learner.course import Course
-from envsched_gym.training.learner.episodes import Episodes, Likelihood, sample
+from envsched_gym.training.learner.playouts import Likelihood, Playouts, sample
 from envsched_gym.training.learner.policy import Adagrad
 
 MOST_BATCHES = 10
@@ -32,17 +32,17 @@ class Grpo:
     def update(self, size: int, limit: int, discard_flat: bool) -> None:
         """Learn from about `size` rollouts. Discarding goes on until that many count, or `limit` are spent."""
         self._course.trie.trim()
-        waves: list[Episodes] = []
+        waves: list[Playouts] = []
         advantages = self._batch(size, waves)
         while discard_flat and np.count_nonzero(advantages) < size:
             if len(advantages) >= min(limit, MOST_BATCHES * size):
                 break
             advantages = np.concatenate([advantages, self._batch(size, waves)])
         if advantages.any():
-            likelihood = Likelihood(self._course.trie, Episodes.join(waves), advantages)
+            likelihood = Likelihood(self._course.trie, Playouts.join(waves), advantages)
             self._optimiser.step(*likelihood.gradient(self._optimiser.weights))
 
-    def _batch(self, size: int, waves: list[Episodes]) -> Floats:
+    def _batch(self, size: int, waves: list[Playouts]) -> Floats:
         """Play whole groups, add their episodes to `waves`, and return their advantages."""
         course, dispatcher = self._course, self._dispatcher
         groups: list[RolloutGroup[int]] = []

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import minimize
 
-from envsched_gym.scheduling.memory import Floats, Ints
+from envsched_gym.scheduling.state.saved_arrays import Floats, Ints
 from envsched_gym.training.learner.course import Course
-from envsched_gym.training.learner.episodes import Likelihood, follow
+from envsched_gym.training.learner.playouts import Likelihood, follow
 from envsched_gym.training.learner.policy import FEATURES, Weights
 
 ITERATIONS = 40

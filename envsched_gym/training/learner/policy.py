@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from envsched_gym.envs.numeric.menu import ASPECTS
-from envsched_gym.scheduling.memory import Floats, Ints
+from envsched_gym.scheduling.state.saved_arrays import Floats, Ints
 from envsched_gym.training.learner.ragged import offsets, ranges, spans, view
 from envsched_gym.training.learner.trie import DecisionTrie
 

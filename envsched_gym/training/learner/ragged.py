@@ -7,7 +7,7 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from envsched_gym.scheduling.memory import Ints
+from envsched_gym.scheduling.state.saved_arrays import Ints
 
 Key = TypeVar("Key", bound=Hashable)
 

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
+from envsched_gym.checks import Count, Whole, checked
 from envsched_gym.scheduling import Dispatcher, Scheduler
-from envsched_gym.scheduling.pool import whole_number
 from envsched_gym.training.learner.course import Course
-from envsched_gym.training.learner.evaluation import Score, greedy_score, sampled_score
+from envsched_gym.training.learner.evaluation import HeldOutSuccess, greedy_score, sampled_score
 from envsched_gym.training.learner.grpo import Grpo
 from envsched_gym.training.learner.imitation import imitate
 from envsched_gym.training.learner.policy import Adagrad, Weights
@@ -28,9 +28,9 @@ _POOL, _IMITATION, _NOISE, _EPISODES, _EVALUATION, _ORACLE = range(6)
 
 
 @dataclass(frozen=True)
-class Result:
-    before: dict[str, Score]
-    after: dict[str, Score]
+class TrainingResult:
+    before: dict[str, HeldOutSuccess]
+    after: dict[str, HeldOutSuccess]
     """By split, the main one first."""
     curve: list[tuple[int, float]]
     """Rollouts spent, and success on the main split."""
@@ -46,7 +46,7 @@ class Trial:
 
     @collector_paused()
     def __init__(self, course: Course, regime: Regime | None = None, seed: int = 0) -> None:
-        self.course, self.regime, self.seed = course, regime or Regime(), whole_number("seed", seed, least=0)
+        self.course, self.regime, self.seed = course, regime or Regime(), checked("seed", seed, Whole)
         self.pool, self.held_out = course.train, course.held_out
         self.main = next(iter(self.held_out))
         if self.regime.environments is not None:
@@ -64,7 +64,7 @@ class Trial:
         contender: Contender | None = None,
         log_dir: Path | None = None,
         progress: Callable[[int], object] = lambda rollouts: None,
-    ) -> Result:
+    ) -> TrainingResult:
         """Spend the budget. `progress` is told the rollouts so far after each update."""
         contender, weights = contender or Contender(), self.start.weights.copy()
         size = min(UPDATE_ROLLOUTS, 2 * len(self.pool))
@@ -82,7 +82,7 @@ class Trial:
                 scores = self._scores(weights, point if grpo.rollouts < self.budget else None)
                 curve.append((grpo.rollouts, scores[self.main].success))
                 _log(scheduler, scores)
-        return Result(self.before, scores, curve, self.budget, grpo.rollouts, grpo.groups, grpo.mixed)
+        return TrainingResult(self.before, scores, curve, self.budget, grpo.rollouts, grpo.groups, grpo.mixed)
 
     def _narrow(self, count: int) -> None:
         """Keep `count` environments, first of all those that have tasks in the main split."""
@@ -104,11 +104,11 @@ class Trial:
             strategy = copy.copy(strategy)
             strategy.truth = Truth(self.course, self.pool, weights, self._noisy, self._rng(_ORACLE))
         group_size = contender.group_size if isinstance(contender.group_size, int) else self.regime.group_size
-        batch_size = max(1, min(size // whole_number("group_size", group_size, least=1), len(self.pool)))
+        batch_size = max(1, min(size // checked("group_size", group_size, Count), len(self.pool)))
         shares = {env: share for env, share in settings.get("weights", {}).items() if env in graph.env_names}
         return Scheduler(graph, strategy, batch_size, self.seed, weights=shares, log_dir=log_dir)
 
-    def _scores(self, weights: Weights, point: int | None = None) -> dict[str, Score]:
+    def _scores(self, weights: Weights, point: int | None = None) -> dict[str, HeldOutSuccess]:
         """Of every split at the start and the end. At a `point` on the way, of the main one, more roughly."""
         (main, tasks), *others = self.held_out.items()
         episodes, rng = CURVE_EPISODES if point else FINAL_EPISODES, self._rng(_EVALUATION, point or 0)
@@ -119,6 +119,6 @@ class Trial:
         return np.random.default_rng([self.seed, *purpose])
 
 
-def _log(scheduler: Scheduler, scores: dict[str, Score]) -> None:
+def _log(scheduler: Scheduler, scores: dict[str, HeldOutSuccess]) -> None:
     for place, (split, score) in enumerate(scores.items()):
         scheduler.log_evaluation(score.success, score.by_env, f"unseen {split}" if place else "held-out")

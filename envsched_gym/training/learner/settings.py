@@ -1,32 +1,30 @@
 """What a training run is made of: a regime, which is the same for all strategies, and a contender."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
-from envsched_gym.errors import UsageError
+from pydantic import Field
+
+from envsched_gym.checks import Amount, Count, Proportion, check_fields
 from envsched_gym.scheduling.dispatcher import GroupSize
-from envsched_gym.scheduling.pool import StrategyChoice, whole_number
+from envsched_gym.scheduling.state.pool import StrategyChoice
 
 
 @dataclass(frozen=True)
 class Regime:
-    imitation: float = 1.0
+    imitation: Annotated[Amount, Field(le=1000)] = 1.0
     """Solutions to imitate before RL, per training template. They are spread evenly over the templates."""
-    learning_rate: float = 0.63
-    rollouts: int | None = None
+    learning_rate: Annotated[Amount, Field(le=100)] = 0.63
+    rollouts: Count | None = None
     """The budget. By default 20 per training task, and at least 2,048."""
-    group_size: int = 8
-    noisy: float = 0.0
+    group_size: Count = 8
+    noisy: Proportion = 0.0
     """The share of training tasks whose reward is a coin toss. Held-out tasks are always scored truly."""
-    environments: int | None = None
+    environments: Count | None = None
     """Train on only this many environments, chosen by the seed."""
 
     def __post_init__(self) -> None:
-        for name in "rollouts", "group_size", "environments":
-            if (value := getattr(self, name)) is not None:
-                whole_number(name, value, least=1)
-        for name, most in ("imitation", 1000), ("learning_rate", 100), ("noisy", 1):
-            if not 0 <= (value := getattr(self, name)) <= most:
-                raise UsageError(f"{name} must be from 0 to {most}, not {value!r}.")
+        check_fields(self, Regime)
 
     def budget(self, tasks: int) -> int:
         return self.rollouts or max(2048, 20 * tasks)

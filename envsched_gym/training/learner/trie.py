@@ -13,10 +13,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from envsched_gym.chat.episode import Episode
 from envsched_gym.envs.numeric import Draft
 from envsched_gym.envs.numeric.menu import Traits, hash_words
-from envsched_gym.runtime import Episode
-from envsched_gym.scheduling.memory import Floats, Ints
+from envsched_gym.scheduling.state.saved_arrays import Floats, Ints
 from envsched_gym.training.learner.ragged import Numbering, view
 
 MAX_NODES = 2_000_000

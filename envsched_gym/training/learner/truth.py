@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from envsched_gym.scheduling import Strategy
-from envsched_gym.scheduling.memory import Bools, Floats, Ints
+from envsched_gym.scheduling.state.saved_arrays import Bools, Floats, Ints
 from envsched_gym.training.learner.course import Course
-from envsched_gym.training.learner.episodes import sample
+from envsched_gym.training.learner.playouts import sample
 from envsched_gym.training.learner.policy import Weights
 
 

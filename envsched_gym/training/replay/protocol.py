@@ -9,11 +9,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from envsched_gym.checks import Count, checked
 from envsched_gym.errors import UsageError
 from envsched_gym.graph import TaskGraph
 from envsched_gym.scheduling import STRATEGIES, HealthWarning, Scheduler
-from envsched_gym.scheduling.memory import Floats
-from envsched_gym.scheduling.pool import StrategyChoice, whole_number
+from envsched_gym.scheduling.state.pool import StrategyChoice
+from envsched_gym.scheduling.state.saved_arrays import Floats
 from envsched_gym.training.replay.recording import Recording
 
 GROUP_SIZE = 8
@@ -23,7 +24,7 @@ FEWEST_ATTEMPTS = 3
 
 
 @dataclass(frozen=True)
-class Score:
+class ReplayScore:
     """Means over the seeds."""
 
     variance: float
@@ -43,7 +44,7 @@ class Replay:
     """Further tasks, which have too few attempts to split."""
     batch_size: int
     seeds: int
-    strategies: dict[str, Score]
+    strategies: dict[str, ReplayScore]
 
 
 def replay(
@@ -63,7 +64,7 @@ def replay(
         raise UsageError(f"No task has {FEWEST_ATTEMPTS} recorded attempts, which is the least that can be split.")
     batch_size = max(1, len(attempts) // BATCHES)
     runs: dict[str, list[tuple[float, int]]] = {label: [] for label in choices}
-    for seed in range(whole_number("seeds", seeds, least=1)):
+    for seed in range(checked("seeds", seeds, Count)):
         shown, unseen_variance = _split(attempts, seed)
         for label, strategy in choices.items():
             picked = _play(recording.graph, strategy, shown, batch_size, seed)
@@ -105,9 +106,9 @@ def _play(
     return picked
 
 
-def _score(results: Floats, baseline: Floats) -> Score:
+def _score(results: Floats, baseline: Floats) -> ReplayScore:
     variances, distinct = results.T
     ratio = variances.mean() / baseline.mean()
     spread = (variances - ratio * baseline) / baseline.mean()
     error = float(spread.std(ddof=1) / np.sqrt(len(spread))) if len(spread) > 1 else None
-    return Score(float(variances.mean()), float(ratio), error, float(distinct.mean()))
+    return ReplayScore(float(variances.mean()), float(ratio), error, float(distinct.mean()))

@@ -5,12 +5,13 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from envsched_gym.checks import Bounds, checked
 from envsched_gym.errors import UsageError, suggest
 from envsched_gym.graph import TaskGraph
 from envsched_gym.registry import Registry
 from envsched_gym.scheduling.outcomes import read_report
-from envsched_gym.spec.records import SUFFIXES, read_records
-from envsched_gym.spec.source import Where, brief
+from envsched_gym.spec.files.records import SUFFIXES, read_records
+from envsched_gym.spec.files.source import Where, brief
 from envsched_gym.spec.values import as_text, coerce
 
 _COLUMNS = ("env", "task", "rewards", "reward")
@@ -29,8 +30,7 @@ def load_recording(folder: str | PathLike[str], reward_range: tuple[float, float
 
     A row has `env`, `task`, and a list of `rewards` or one `reward`. A null reward was unscored, and is passed over.
     """
-    if reward_range and not 0 < reward_range[1] - reward_range[0] < float("inf"):
-        raise UsageError(f"The reward range must be two finite numbers, the lower first, not {reward_range}.")
+    checked("The reward range", reward_range, Bounds | None)
     outcomes = _outcomes_file(Path(folder))
     registry = Registry.load(folder)
     attempts: dict[str, list[float]] = {task.id: [] for task in registry.tasks}

@@ -5,7 +5,7 @@ import numpy as np
 from envsched_gym.graph import Space
 from envsched_gym.graph.pairings import EXACT_LIMIT
 from envsched_gym.graph.vectors import blocks
-from envsched_gym.scheduling.memory import Floats, Ints
+from envsched_gym.scheduling.state.saved_arrays import Floats, Ints
 from envsched_gym.scheduling.strategies.caps import Cap, Room
 from envsched_gym.scheduling.strategies.greedy import BENT
 from envsched_gym.scheduling.strategy import Run

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from envsched_gym.scheduling.memory import Floats, Ints, Memory
-from envsched_gym.scheduling.step import Step
+from envsched_gym.scheduling.state.saved_arrays import Floats, Ints, SavedArrays
+from envsched_gym.scheduling.state.step import Step
 
 # The labels are variance, mean and dispersion, and whether the group was a single rollout.
 CEILINGS = np.array([0.25, 1.0, 1.0, 1.0])
@@ -35,7 +35,7 @@ class OwnHistory(NamedTuple):
 class Evidence:
     """Keeps groups, not sums, because the correction clips each one anew whenever the baseline moves."""
 
-    def __init__(self, memory: Memory, half_lives: list[float]) -> None:
+    def __init__(self, memory: SavedArrays, half_lives: list[float]) -> None:
         self.half_lives = np.array(half_lives)
         self.last_step: Ints = memory.per_task("last_step", -1)
         self._tables = memory.tables

@@ -6,12 +6,11 @@ import numpy as np
 
 from envsched_gym.graph import Nearest, Relation
 from envsched_gym.graph.vectors import blocks
-from envsched_gym.scheduling.memory import Floats
-from envsched_gym.scheduling.step import Step
+from envsched_gym.scheduling.state.saved_arrays import Floats, Ints
+from envsched_gym.scheduling.state.step import Step
 from envsched_gym.scheduling.strategies.envsched.evidence import CEILINGS, Evidence, OwnHistory
 from envsched_gym.scheduling.strategies.envsched.lenders import Lenders
-from envsched_gym.scheduling.strategies.envsched.ranks import percentiles, rank_ensemble
-from envsched_gym.scheduling.strategies.envsched.settings import Settings
+from envsched_gym.scheduling.strategies.envsched.settings import EnvSchedSettings
 from envsched_gym.scheduling.strategy import Run
 
 LABELS = len(CEILINGS)
@@ -22,7 +21,7 @@ TINY = 1e-12
 class Forecast:
     """Runs the prediction pass for the long and the recent half-life together, at most once per step."""
 
-    def __init__(self, run: Run, settings: Settings) -> None:
+    def __init__(self, run: Run, settings: EnvSchedSettings) -> None:
         self._run, self._settings = run, settings
         recent = [settings.recent_half_life] if settings.recent_half_life else []
         self._evidence = Evidence(run.memory, [settings.half_life, *recent])
@@ -126,3 +125,29 @@ def _imply_variance(labels: Floats) -> None:
     np.clip(mean, 0, 1, out=mean)
     np.clip(variance + single * mean * (1 - mean), 0, 0.25, out=variance)
     np.clip(dispersion + single, 0, 1, out=dispersion)
+
+
+def percentiles(values: Floats) -> Floats:
+    """(rank − ½) / N, with ties averaged."""
+    return _half_ranks(values)[0] / (2 * len(values)) if len(values) > 1 else np.ones(1)
+
+
+def rank_ensemble(direct: Floats, factored: Floats) -> Floats:
+    """Blend two estimates' percentiles, 65 to 35, and read the blend back as a quantile of `direct`."""
+    size = len(direct)
+    ranks, ascending = _half_ranks(direct)
+    blend = 13 * ranks + 7 * _half_ranks(factored)[0]  # in whole numbers, so that equal blends stay equal
+    position = blend * ((size - 1) / (40 * size))
+    below = position.astype(np.int64)
+    quantiles: Floats = ascending[below] + (position - below) * np.diff(ascending, append=0)[below]
+    return quantiles
+
+
+def _half_ranks(values: Floats) -> tuple[Ints, Floats]:
+    """2 × rank − 1 for each value, and the values in ascending order."""
+    order = np.argsort(values)
+    ascending = values[order]
+    bounds = np.flatnonzero(np.concatenate([[True], ascending[1:] != ascending[:-1], [True]]))
+    ranks = np.empty(len(values), np.int64)
+    ranks[order] = (bounds[:-1] + bounds[1:]).repeat(np.diff(bounds))
+    return ranks, ascending

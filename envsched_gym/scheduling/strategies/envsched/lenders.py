@@ -4,7 +4,7 @@ import numpy as np
 
 from envsched_gym.graph import Nearest
 from envsched_gym.graph.vectors import Reals, blocks
-from envsched_gym.scheduling.memory import Bools, Floats
+from envsched_gym.scheduling.state.saved_arrays import Bools, Floats
 
 NARROWEST_KERNEL = 0.05
 

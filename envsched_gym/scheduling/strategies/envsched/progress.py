@@ -7,10 +7,10 @@ import numpy as np
 
 from envsched_gym.graph import Nearest
 from envsched_gym.graph.vectors import blocks
-from envsched_gym.scheduling.memory import Array, Bools, Floats, Ints
-from envsched_gym.scheduling.step import Step
+from envsched_gym.scheduling.state.saved_arrays import Array, Bools, Floats, Ints
+from envsched_gym.scheduling.state.step import Step
 from envsched_gym.scheduling.strategies.envsched.ridge import Ridge
-from envsched_gym.scheduling.strategies.envsched.settings import Settings
+from envsched_gym.scheduling.strategies.envsched.settings import EnvSchedSettings
 from envsched_gym.scheduling.strategy import Run
 
 FEATURES = 5
@@ -23,7 +23,7 @@ class Progress:
     first group arrives, and nothing but the latest group of each task needs to be kept.
     """
 
-    def __init__(self, run: Run, settings: Settings) -> None:
+    def __init__(self, run: Run, settings: EnvSchedSettings) -> None:
         self._run, self._settings, memory = run, settings, run.memory
         self._model = Ridge(memory, FEATURES)
         self._groups: Ints = memory.per_task("groups", 0)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from envsched_gym.scheduling.memory import Floats, Ints, Memory
+from envsched_gym.scheduling.state.saved_arrays import Floats, Ints, SavedArrays
 
 PENALTY = 10.0
 
@@ -14,7 +14,7 @@ class Ridge:
     over the environments, however many rows there have been.
     """
 
-    def __init__(self, memory: Memory, features: int) -> None:
+    def __init__(self, memory: SavedArrays, features: int) -> None:
         self._moments: Floats = memory.shared("ridge_moments", np.zeros((features + 2, features + 2)))
         self._env_sums: Floats = memory.per_env("ridge_sums", 0.0, (features + 2,))
 

@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from envsched_gym.scheduling.memory import Array, Bools, Floats
+from envsched_gym.scheduling.state.saved_arrays import Array, Bools, Floats
 from envsched_gym.scheduling.strategies.caps import Cap, Room, recent_picks, relative_weights
-from envsched_gym.scheduling.strategies.envsched.settings import Settings
+from envsched_gym.scheduling.strategies.envsched.settings import EnvSchedSettings
 from envsched_gym.scheduling.strategies.greedy import BENT, Greedy
 from envsched_gym.scheduling.strategy import Run
 
 PUBLISHED_CONSECUTIVE_CAP = 2
 
 
-def open_room(run: Run, settings: Settings, batch_cap: Cap) -> Room:
+def open_room(run: Run, settings: EnvSchedSettings, batch_cap: Cap) -> Room:
     """An empty batch under the three caps."""
     caps = [batch_cap]
     if settings.window_steps and settings.window_cap != 0:

@@ -5,19 +5,19 @@ from typing import Any
 
 import numpy as np
 
-from envsched_gym.scheduling.step import Step
+from envsched_gym.scheduling.state.step import Step
 from envsched_gym.scheduling.strategies.caps import env_cap
 from envsched_gym.scheduling.strategies.envsched.cold_start import cold_start
 from envsched_gym.scheduling.strategies.envsched.forecast import Forecast
 from envsched_gym.scheduling.strategies.envsched.progress import Progress
 from envsched_gym.scheduling.strategies.envsched.selection import cover, exploit, open_room
-from envsched_gym.scheduling.strategies.envsched.settings import Settings
+from envsched_gym.scheduling.strategies.envsched.settings import EnvSchedSettings
 from envsched_gym.scheduling.strategies.greedy import coverage_slots
 from envsched_gym.scheduling.strategy import Plan, Prediction, Strategy
 
 
 @dataclass(kw_only=True)
-class EnvSched(Settings, Strategy):
+class EnvSched(EnvSchedSettings, Strategy):
     """The published method (arXiv 2610.37609). Its parameters are keywords, such as `half_life=8`.
 
     It predicts each task's reward variance from its own history and its neighbours' in both relations. Part

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from envsched_gym.scheduling.memory import Ints
+from envsched_gym.scheduling.state.saved_arrays import Ints
 from envsched_gym.scheduling.strategy import Run
 
 GOLDEN = (5**0.5 - 1) / 2

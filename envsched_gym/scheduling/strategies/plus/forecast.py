@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from envsched_gym.scheduling.memory import Floats, Ints, Memory
+from envsched_gym.scheduling.state.saved_arrays import Floats, Ints, SavedArrays
 from envsched_gym.scheduling.strategies.plus.record import STATES, Labels
 
 REMEMBERED_GROUPS, REMEMBERED_STEPS = 1280, 10
@@ -14,13 +14,13 @@ FIRST_GUESS = Labels(
 """Log-odds by state, before anything is learnt."""
 
 
-class Forecast:
+class OnlineForecast:
     """One regression per label and state, refitted by a Newton step on fading sums after every step.
 
     This is where the weight of each relation is learnt: one that predicts nothing gets none.
     """
 
-    def __init__(self, memory: Memory, features: int) -> None:
+    def __init__(self, memory: SavedArrays, features: int) -> None:
         shape = len(Labels._fields), len(STATES), features
         self._prior = np.zeros(shape)
         self._prior[..., 0] = FIRST_GUESS

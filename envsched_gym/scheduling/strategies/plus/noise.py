@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from envsched_gym.scheduling.memory import Bools, Floats, Ints, Memory
-from envsched_gym.scheduling.step import Step
+from envsched_gym.scheduling.state.saved_arrays import Bools, Floats, Ints, SavedArrays
+from envsched_gym.scheduling.state.step import Step
 from envsched_gym.scheduling.strategies.plus.record import Labels
 
 PROGRESS = 0.2
@@ -15,7 +15,7 @@ LONE_KEPT, LONE_CHURN = 0.99, 0.1
 class NoiseGuard:
     """Adds up each task's churn: 1 for an evenly split group, and 0.2 for one success in eight."""
 
-    def __init__(self, memory: Memory, tolerance: float) -> None:
+    def __init__(self, memory: SavedArrays, tolerance: float) -> None:
         self._tolerance = tolerance or np.inf
         self._churn: Floats = memory.per_task("churn")
         self._mark: Floats = memory.per_task("mark")

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from envsched_gym.scheduling.memory import Floats, Ints, Memory
-from envsched_gym.scheduling.step import Step
+from envsched_gym.scheduling.state.saved_arrays import Floats, Ints, SavedArrays
+from envsched_gym.scheduling.state.step import Step
 
 STATES = UNSEEN, FAILED, PASSED, MIXED = range(4)
 FULL_SIGNAL = 7 / 64
@@ -29,7 +29,7 @@ class Record:
 
     FEATURES = 6
 
-    def __init__(self, memory: Memory) -> None:
+    def __init__(self, memory: SavedArrays) -> None:
         self.state: Ints = memory.per_task("state", UNSEEN)
         self.step: Ints = memory.per_task("step", LONG_AGO)
         self.effort: Floats = memory.per_task("effort", 1.0)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from envsched_gym.graph.task_graph import Relation
-from envsched_gym.scheduling.memory import Array, Floats, Ints
+from envsched_gym.scheduling.state.saved_arrays import Array, Floats, Ints
 from envsched_gym.scheduling.strategies.plus.record import Labels
 from envsched_gym.scheduling.strategy import Run
 

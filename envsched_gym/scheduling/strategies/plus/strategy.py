@@ -1,18 +1,19 @@
 """Coverage by guarantee, and exploitation by a forecast that is learnt during the run."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
+from pydantic import Field
 
-from envsched_gym.scheduling.memory import Bools, Floats, Ints
-from envsched_gym.scheduling.step import Step
+from envsched_gym.checks import Amount, Proportion, Whole, check_fields
+from envsched_gym.scheduling.state.saved_arrays import Bools, Floats, Ints
+from envsched_gym.scheduling.state.step import Step
 from envsched_gym.scheduling.strategies.plus.coverage import cover
-from envsched_gym.scheduling.strategies.plus.forecast import Forecast
+from envsched_gym.scheduling.strategies.plus.forecast import OnlineForecast
 from envsched_gym.scheduling.strategies.plus.noise import NoiseGuard
 from envsched_gym.scheduling.strategies.plus.record import Labels, Record
 from envsched_gym.scheduling.strategies.plus.relatives import Relatives
-from envsched_gym.scheduling.strategies.ranges import check_ranges, number, whole
 from envsched_gym.scheduling.strategy import Plan, Prediction, Strategy
 
 CANDIDATES_PER_PICK = 64
@@ -36,16 +37,16 @@ class EnvSchedPlus(Strategy):
             At three times as many it counts as noise. 0 never demotes.
     """
 
-    coverage_ratio: float = number(0.25, most=1)
-    within_neighbors: int = whole(6)
-    cross_neighbors: int = whole(12)
-    rest: float = number(0.5)
-    hard_bias: float = number(0.8, most=8)
-    patience: float = number(4)
-    noise_tolerance: float = number(1.2)
+    coverage_ratio: Proportion = 0.25
+    within_neighbors: Whole = 6
+    cross_neighbors: Whole = 12
+    rest: Amount = 0.5
+    hard_bias: Annotated[Amount, Field(le=8)] = 0.8
+    patience: Amount = 4
+    noise_tolerance: Amount = 1.2
 
     def __post_init__(self) -> None:
-        check_ranges(self)
+        check_fields(self, EnvSchedPlus)
 
     def start(self) -> None:
         run = self.run
@@ -56,7 +57,7 @@ class EnvSchedPlus(Strategy):
         self._relatives = Relatives(
             run, {"within_env": self.within_neighbors, "cross_env": self.cross_neighbors}, self._epoch / 2
         )
-        self._forecast = Forecast(run.memory, 1 + Record.FEATURES + Relatives.FEATURES)
+        self._forecast = OnlineForecast(run.memory, 1 + Record.FEATURES + Relatives.FEATURES)
 
     def plan(self, size: int) -> Plan:
         places, covered = cover(self.run, size, self.coverage_ratio)

@@ -1,0 +1,64 @@
+"""The tasks that one env may play."""
+
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from typing import Any, Generic, Protocol, TypeVar
+
+import gymnasium as gym
+
+from envsched_gym.core import Task
+from envsched_gym.errors import UsageError
+from envsched_gym.sources.base import BaseEnvironment
+
+Kind = TypeVar("Kind", bound=BaseEnvironment)
+
+
+class RegistryLike(Protocol):
+    """What this layer needs of a `Registry`."""
+
+    @property
+    def environments(self) -> Mapping[str, BaseEnvironment]: ...
+    def environment(self, name: str, /) -> BaseEnvironment: ...
+    def task(self, task_id: str, /) -> Task: ...
+    def subset(self, names: Iterable[str], /) -> "RegistryLike": ...
+
+
+class Catalog(Generic[Kind]):
+    """Environments of one kind, from one registry. All the slots of a vector env share one pool."""
+
+    def __init__(self, registry: RegistryLike, environments: Iterable[Kind]) -> None:
+        self.registry = registry
+        self.environments = {environment.name: environment for environment in environments}
+
+    @cached_property
+    def tasks(self) -> list[Task]:
+        return [task for environment in self.environments.values() for task in environment.tasks]
+
+    def find(self, wanted: str | Task) -> Task:
+        task = self.registry.task(wanted.id if isinstance(wanted, Task) else wanted)
+        if task.env not in self.environments:
+            raise UsageError(
+                f"Task {task.id!r} is not in {self._names}, which this env plays. "
+                "Make the env and its scheduler from the same registry, or the same registry.subset([...])."
+            )
+        return task
+
+    def choose(self, options: Mapping[str, Any] | None, env: gym.Env[Any, Any]) -> Task:
+        """The task that reset's options name, or else a training task drawn with the env's generator."""
+        if options and options.get("task") is not None:
+            return self.find(options["task"])
+        if not self._training:
+            raise UsageError(
+                f"Every task of {self._names} is held out, and reset() draws only from the training split. "
+                f"Name one, as in reset(options={{'task': {self.tasks[0].id!r}}})."
+            )
+        return self._training[env.np_random.integers(len(self._training))]
+
+    @cached_property
+    def _training(self) -> list[Task]:
+        return [task for task in self.tasks if task.split == "train"]
+
+    @property
+    def _names(self) -> str:
+        names = list(self.environments)
+        return ", ".join(map(repr, names[:5])) + (", ..." if len(names) > 5 else "")

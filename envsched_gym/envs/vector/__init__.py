@@ -1,0 +1,1 @@
+"""A vector env with one scheduler for all its slots."""

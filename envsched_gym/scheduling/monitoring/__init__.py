@@ -1,0 +1,1 @@
+"""Findings, metrics and explanations. They read the state, and never change a pick."""

@@ -1,0 +1,112 @@
+"""What a run writes to its log. docs/monitoring.md lists the events."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import orjson
+
+from envsched_gym.graph import TaskGraph
+from envsched_gym.graph.vectors import lengths
+from envsched_gym.scheduling.monitoring.health import Finding
+from envsched_gym.scheduling.monitoring.metrics import estimate_success
+from envsched_gym.scheduling.outcomes import ScaledRewards
+from envsched_gym.scheduling.persistence.checkpoint import replacing
+from envsched_gym.scheduling.persistence.event_file import POOL_FILE, Event, EventFile
+from envsched_gym.scheduling.state.open_picks import Pick
+from envsched_gym.scheduling.state.pool import Pool
+from envsched_gym.scheduling.state.running_stats import RunningStats
+
+MOST_TASKS_NAMED = 200
+MOST_ENVS_LINKED, LINKS_PER_ENV = 1000, 8
+PROMPT_LENGTH = 400
+
+
+class EventRecorder:
+    """Collects the events of one call, and writes them together. Without a log it does nothing."""
+
+    def __init__(self, log: EventFile | None = None) -> None:
+        self.log = log
+        self._events: list[Event] = []
+        self._findings: list[Finding] | None = None
+
+    @classmethod
+    def open(cls, folder: Path, pool: Pool) -> Self:
+        with replacing(folder / POOL_FILE) as file:
+            file.write(orjson.dumps(_overview(pool.graph), option=orjson.OPT_SERIALIZE_NUMPY))
+        return cls(EventFile(folder, {"settings": pool.settings()}))
+
+    def continue_from(self, position: Sequence[Any] | None) -> None:
+        self._findings = None
+        if self.log:
+            self.log.continue_from(position)
+
+    def flush(self) -> None:
+        if self.log and self._events:
+            events, self._events = self._events, []
+            self.log.write(events)
+
+    def add(self, event: str, **fields: Any) -> None:
+        if self.log:
+            self._events.append({"event": event, **fields})
+
+    def pick(self, step: int, pick: Pick) -> None:
+        if self.log:
+            self.add("pick", step=step, **{name: getattr(pick, name) for name in Pick.__slots__})
+
+    def close(self, step: int, pick: Pick, report: ScaledRewards | None) -> None:
+        if self.log and report:
+            self.add("report", step=step, id=pick.id, task=pick.task, **_fields(report))
+        elif self.log:
+            self.add("cancel", step=step, id=pick.id, task=pick.task)
+
+    def record(self, step: int, reports: Mapping[str, ScaledRewards]) -> None:
+        if self.log:
+            self.add("record", step=step, groups=[{"task": t, **_fields(r)} for t, r in reports.items()])
+
+    def check_up(self, history: RunningStats, graph: TaskGraph, findings: Sequence[Finding]) -> None:
+        if not self.log:
+            return
+        self.add("estimate", step=history.step, pool_success=estimate_success(graph, history)[0])
+        brief = [Finding(f.kind, f.message, f.envs, f.tasks[:MOST_TASKS_NAMED]) for f in findings]
+        if brief != self._findings:
+            self._findings = brief
+            self.add("health", step=history.step, findings=brief)
+
+
+def read_group(fields: Mapping[str, Any]) -> ScaledRewards:
+    """The report that a "report" event, or one group of a "record" event, was written from."""
+    rewards = fields["rewards"]
+    return ScaledRewards(rewards, fields.get("verified", [True] * len(rewards)), fields.get("unscored", 0))
+
+
+def _fields(report: ScaledRewards) -> dict[str, Any]:
+    fields: dict[str, Any] = {"rewards": report.rewards}
+    if not all(report.verified):
+        fields["verified"] = report.verified
+    if report.unscored:
+        fields["unscored"] = report.unscored
+    return fields
+
+
+def _overview(graph: TaskGraph) -> dict[str, Any]:
+    """What a report shows of the pool, so that it needs the log's folder and nothing else."""
+    return {
+        "ids": list(graph.ids),
+        "envs": list(graph.env_names),
+        "env_index": graph.env_index,
+        "prompts": [prompt[:PROMPT_LENGTH] for prompt in graph.prompts or [""] * len(graph.ids)],
+        "links": _env_links(graph),
+    }
+
+
+def _env_links(graph: TaskGraph) -> list[tuple[int, int, float]]:
+    """Each environment's closest others, by the cosine of their tasks' mean cross-environment vectors."""
+    vectors = graph.space("cross_env").vectors
+    centres = np.array([vectors[tasks].mean(axis=0) for tasks in graph.env_members[:MOST_ENVS_LINKED]])
+    centres /= lengths(centres)
+    cosines = centres @ centres.T
+    np.fill_diagonal(cosines, 0)
+    closest = np.argsort(-cosines, axis=1, kind="stable")[:, :LINKS_PER_ENV].tolist()
+    return [(a, b, float(cosines[a, b])) for a, row in enumerate(closest) for b in row if cosines[a, b] > 0]

@@ -1,0 +1,1 @@
+"""What a scheduler knows, and how each pick and report changes it."""

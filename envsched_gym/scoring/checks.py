@@ -1,0 +1,60 @@
+"""An episode's effects against the expected ones. The reward and its explanation both come from these checks."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from envsched_gym.scoring.effects import Effect, Effects, show, shown
+
+
+class Check(NamedTuple):
+    failure: str | None
+    """What is wrong, or None if the check passed."""
+    collateral: bool = False
+    """Harm that no partial credit makes up for."""
+
+
+def check(passed: object, failure: str) -> Check:
+    return Check(None if passed else failure)
+
+
+def compare(expected: Effects, actual: Effects) -> Iterator[Check]:
+    """One check for each expected change, and a failed one for each other change."""
+    for identity, wanted in expected.items():
+        found = actual.get(identity)
+        if found is None:
+            yield Check(f"missing: {_describe(wanted)}")
+        elif found == wanted:
+            yield Check(None)
+        else:
+            overreach = not set(_kinds(found)) <= set(_kinds(wanted))
+            yield Check(f"wrong: {_describe(found)}; expected: {_describe(wanted)}", overreach)
+    for identity, found in actual.items():
+        if identity not in expected:
+            yield Check(f"collateral: {_describe(found)}", collateral=True)
+
+
+def within(allowed: Effects, actual: Effects) -> Iterator[Check]:
+    """A failed check for each change beyond the number of its kind that `allowed` has."""
+    room = Counter(kind for effect in allowed.values() for kind in _kinds(effect))
+    for _, found in sorted(actual.items(), key=lambda item: item[0] not in allowed):
+        room.subtract(_kinds(found))
+        if any(room[kind] < 0 for kind in _kinds(found)):
+            yield Check(f"collateral: {_describe(found)}", collateral=True)
+
+
+def _kinds(effect: Effect) -> list[str]:
+    if effect.before is None or effect.after is None:
+        return [f"{'insert' if effect.before is None else 'delete'} {effect.table}"]
+    return [f"update {effect.table}.{name}" for name in effect.altered]
+
+
+def _describe(effect: Effect) -> str:
+    table, key, before, after = effect
+    if before is None:
+        return f"insert into {table} {show(after or {})}"
+    if after is None:
+        return f"delete {table}[{key}]" if key else f"delete from {table} {show(before)}"
+    return f"update {table}[{key}] " + ", ".join(
+        f"{name}: {shown(before[name])} -> {shown(after[name])}" for name in effect.altered
+    )

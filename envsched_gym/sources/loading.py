@@ -1,0 +1,74 @@
+"""From paths to environments, gathering every fault on the way."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from envsched_gym.chat.judge import Judge
+from envsched_gym.errors import suggest
+from envsched_gym.sources.base import BaseEnvironment
+from envsched_gym.sources.gymnasium import build_gymnasium_environment, has_entry_point
+from envsched_gym.sources.sql.environment import build_sql_environment
+from envsched_gym.sources.table import read_task_table
+from envsched_gym.spec.files.discovery import Discovery, Found, Suite
+from envsched_gym.spec.files.source import Faults
+from envsched_gym.spec.models import EnvSpec
+from envsched_gym.spec.parsing import parse
+
+
+class Loaded(NamedTuple):
+    environments: dict[str, BaseEnvironment]
+    """Those that have no fault."""
+    scheduler_settings: dict[str, Any]
+    suites: list[Suite]
+    faults: Faults
+
+
+def load(paths: Iterable[Path], judge: Judge | None = None, only: str | None = None) -> Loaded:
+    """`only` skips the env files that a suite names, but for the one with that stem."""
+    faults = Faults()
+    discovery = Discovery(paths, faults, only)
+    environments: dict[str, BaseEnvironment] = {}
+    for found in discovery.files:
+        own = Faults()
+        with own.gather():
+            built = _build(found, judge, own)
+        for each in [] if own else built:
+            if (first := environments.setdefault(each.name, each)) is not each:
+                at = first.where / "name"
+                own.add(
+                    each.where / "name",
+                    f"{each.name!r} is already defined at {at.file}:{at.line}. Rename one.",
+                )
+        faults += own
+    settings: dict[str, Any] = {}
+    for suite in discovery.suites:
+        settings = suite.scheduler_settings | settings
+        if not faults and only is None:
+            _check_held_out_names(suite, environments, faults)
+    return Loaded(environments, settings, discovery.suites, faults)
+
+
+def _build(found: Found, judge: Judge | None, faults: Faults) -> list[BaseEnvironment]:
+    def holds_out(task: str, template: str, env: str) -> bool:
+        return any(suite.holds_out(task, template, env) for suite in found.suites)
+
+    if found.top is None:
+        return list(read_task_table(found.path, holds_out))
+    spec = parse(EnvSpec, found.top, faults)
+    if has_entry_point(spec):
+        return [build_gymnasium_environment(spec, found.top, holds_out, faults)]
+    return [build_sql_environment(spec, found.top, holds_out, judge, faults)]
+
+
+def _check_held_out_names(suite: Suite, environments: dict[str, BaseEnvironment], faults: Faults) -> None:
+    """A misspelt name would hold out nothing, and so leak the test set into training."""
+    for key, attribute in (("rows", "id"), ("templates", "template"), ("environments", "env")):
+        if isinstance(names := getattr(suite.spec.held_out, key), list):
+            known = {getattr(task, attribute): None for each in environments.values() for task in each.tasks}
+            for index, name in enumerate(names):
+                if name not in known:
+                    faults.add(
+                        suite.where / "held_out" / key / index,
+                        f"There is no {name!r}. {suggest(name, known)}",
+                    )

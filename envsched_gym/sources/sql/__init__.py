@@ -1,0 +1,1 @@
+"""Environments whose state is tables, and whose tools are guarded SQL or handlers."""

@@ -1,0 +1,67 @@
+"""The hidden half of a task: how it starts, and what passes."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from envsched_gym.sources.code import Function
+from envsched_gym.sources.sql.database.shared import Database, Layer
+from envsched_gym.sources.sql.database.statement import Statement
+from envsched_gym.sources.sql.tasks.expectation import Expectation
+from envsched_gym.sources.sql.tools.tool import Tool
+from envsched_gym.spec.files.source import Where
+from envsched_gym.spec.models import TaskSpec
+from envsched_gym.spec.topology import Topology
+from envsched_gym.spec.values import as_json
+
+VERIFIERS = ("state_diff", "exact_match", "llm_judge")
+
+
+@dataclass(frozen=True, slots=True)
+class TemplateRules:
+    """What the tasks of one template have in common, with the environment's defaults filled in."""
+
+    spec: TaskSpec
+    where: Where
+    verifier: str
+    """One of `VERIFIERS`, or "python"."""
+    function: Function | None
+    rubric: str
+    partial_credit: bool
+    topology: Topology
+    setup: list[Statement]
+    expect: dict[str, Statement]
+    never: dict[str, Statement]
+
+
+@dataclass(slots=True)
+class HiddenTask:
+    rules: TemplateRules
+    scope: dict[str, Any]
+    """The constants and the task's row, as SQL binds them."""
+    setup: Layer
+    """Shared by the tasks whose setups are alike."""
+    expectations: list[Expectation] = field(default_factory=list)
+    """One for each solution."""
+    rubric: str = ""
+    unseen: set[Any] | None = None
+    """The solution's arguments that nothing had shown, once an episode has needed them."""
+
+
+@dataclass(frozen=True)
+class CompiledEnv:
+    database: Database
+    tools: Mapping[str, Tool]
+    constants: Mapping[str, Any]
+    instructions: str
+    max_steps: int
+
+    @cached_property
+    def schemas(self) -> list[dict[str, Any]]:
+        return [tool.schema for tool in self.tools.values()]
+
+    @cached_property
+    def context(self) -> str:
+        """What every agent is shown, case-folded."""
+        return f"{self.instructions} {as_json(self.schemas)}".casefold()

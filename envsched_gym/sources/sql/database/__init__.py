@@ -1,0 +1,1 @@
+"""One sandboxed SQLite database per environment, and each episode's view of it."""

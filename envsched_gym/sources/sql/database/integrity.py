@@ -1,0 +1,44 @@
+"""What SQLite does not check for us after a call: fields' schemas, and references.
+
+Native foreign keys would fire while an episode's changes are replayed, in an order that no call ever saw.
+"""
+
+import orjson
+
+from envsched_gym.errors import ToolError
+from envsched_gym.sources.sql.database.transaction import Transaction
+from envsched_gym.spec import limits
+from envsched_gym.spec.files.source import brief
+from envsched_gym.spec.tables import Row, Table
+
+
+def check_integrity(transaction: Transaction) -> None:
+    if len(transaction.changes) > limits.CHANGED_ROWS:
+        raise ToolError(f"A call may change at most {limits.CHANGED_ROWS:,} rows.")
+    tables = transaction.database.tables
+    for (name, _), (before, after) in transaction.changes.items():
+        table = tables[name]
+        if after is not None:
+            _check_row(transaction, table, before, after)
+        if before is not None and (after is None or table.key_of(after) != table.key_of(before)):
+            _check_unreferred(transaction, table, table.key_of(before))
+
+
+def _check_row(transaction: Transaction, table: Table, before: Row | None, row: Row) -> None:
+    try:
+        problem = table.validator.problem(table.decode(row))
+    except orjson.JSONDecodeError:
+        problem = "an array or object field needs JSON"
+    if problem:
+        raise ToolError(f"Not allowed in {table.name}: {problem}.")
+    for index, target in table.refs.items():
+        changed = row[index] is not None and (before is None or before[index] != row[index])
+        if changed and transaction.first(transaction.database.sql[target].select, (row[index],)) is None:
+            raise ToolError(f"Unknown {table.names[index]}: there is no {brief(row[index])} in {target}.")
+
+
+def _check_unreferred(transaction: Transaction, table: Table, key: Row) -> None:
+    sql = transaction.database.sql[table.name]
+    for referrer, query in sql.referrers:
+        if transaction.first(query, key) and not transaction.first(sql.select, key):
+            raise ToolError(f"Cannot remove {brief(key[0])} from {table.name}: {referrer} still refers to it.")

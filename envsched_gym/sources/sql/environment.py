@@ -1,0 +1,115 @@
+"""Environments with state, tools and verifiers of their own."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+from envsched_gym.chat.episode import Episode
+from envsched_gym.chat.judge import Judge
+from envsched_gym.core import Task
+from envsched_gym.errors import Fault
+from envsched_gym.graph import TaskProfile
+from envsched_gym.sources.base import BaseEnvironment, HoldsOut
+from envsched_gym.sources.sql.compiled import CompiledEnv, HiddenTask
+from envsched_gym.sources.sql.database.populate import add_indexes, create_database, populate
+from envsched_gym.sources.sql.lint import lint
+from envsched_gym.sources.sql.profile import profile_of
+from envsched_gym.sources.sql.tasks.template import Template
+from envsched_gym.sources.sql.tools.tool import CallResult, Tool
+from envsched_gym.sources.sql.workspace import SqlWorkspace
+from envsched_gym.spec import limits
+from envsched_gym.spec.files.source import Faults, Where
+from envsched_gym.spec.models import EnvSpec
+from envsched_gym.spec.tables import encode
+from envsched_gym.spec.text import render
+from envsched_gym.spec.values import resolve
+
+
+@dataclass(eq=False, repr=False)
+class SqlEnvironment(BaseEnvironment):
+    _compiled: CompiledEnv
+    _hidden: dict[str, HiddenTask]
+    judge: Judge | None
+
+    @property
+    def instructions(self) -> str:
+        return self._compiled.instructions
+
+    @property
+    def tools(self) -> list[dict[str, Any]]:
+        """OpenAI function schemas."""
+        return self._compiled.schemas
+
+    @property
+    def max_steps(self) -> int:
+        return self._compiled.max_steps
+
+    def verifier(self, task: Task) -> str:
+        return self._hidden[task.id].rules.verifier
+
+    def start(self, task: Task) -> Episode:
+        hidden, judge = self._hidden[task.id], None
+        if hidden.rules.verifier == "llm_judge":
+            judge = self.judge = self.judge or Judge.from_environment()
+        return Episode(task, self._compiled, hidden, judge)
+
+    def replay(self, task: Task) -> tuple[CallResult, ...]:
+        """What each call of the task's solution gives."""
+        return self._solved(task).log
+
+    def profiles(self, tasks: Iterable[Task]) -> Iterator[TaskProfile]:
+        alike: dict[tuple[Any, ...], TaskProfile] = {}  # one replay serves the tasks of one shape
+        for task in tasks:
+            sizes = (len(expectation.changes or ()) for expectation in self._hidden[task.id].expectations)
+            shape = (task.template, *sizes, *(call["name"] for call in task.solution))
+            if shape not in alike:
+                alike[shape] = profile_of(task, self._solved(task))
+            yield replace(alike[shape], id=task.id, prompt=task.prompt)
+
+    def warnings(self) -> Iterator[Fault]:
+        return lint([(task, self._solved(task)) for task in self.tasks])
+
+    def _solved(self, task: Task) -> SqlWorkspace:
+        return SqlWorkspace(self._compiled, self._hidden[task.id]).after(task.solution)
+
+
+def build_sql_environment(
+    spec: EnvSpec, top: Where, holds_out: HoldsOut, judge: Judge | None, faults: Faults
+) -> SqlEnvironment:
+    """Goes on past every fault that it can, so the result is whole only if `faults` stays empty."""
+    if spec.reward_range != (0, 1):
+        faults.add(top / "reward_range", "Verifiers score from 0 to 1. reward_range is for an entry_point.")
+    constants = resolve(spec.constants)
+    database = create_database(spec.state, top / "state")
+    tools: dict[str, Tool | None] = dict.fromkeys(spec.tools)
+    for name, tool_spec in spec.tools.items():
+        with faults.gather():
+            tools[name] = Tool(name, tool_spec, database, constants, top / "tools" / name)
+    instructions = ""
+    with faults.gather():
+        instructions = render(spec.instructions, constants, top / "instructions").strip()
+    compiled = CompiledEnv(
+        database,
+        {name: tool for name, tool in tools.items() if tool},
+        constants,
+        instructions,
+        spec.max_steps,
+    )
+    bound_constants = {name: encode(value) for name, value in constants.items()}
+    rows_are_whole = populate(database, spec.state, bound_constants, top / "state", faults)
+
+    templates = []
+    for name in spec.tasks:
+        with faults.gather():
+            templates.append(Template(name, spec, compiled, tools, top))
+        if sum(map(len, templates)) > limits.TASKS:
+            raise (top / "tasks" / name).error(f"More than {limits.TASKS:,} tasks. Add `sample:` to keep fewer.")
+    statements = [step.statement for tool in compiled.tools.values() for step in tool.steps]
+    for rules in (template.rules for template in templates):
+        statements += [*rules.setup, *rules.expect.values(), *rules.never.values()]
+    add_indexes(database, statements)
+    database.limit_growth()
+    # Without some of its rows, a sound solution may fail.
+    built = [pair for template in templates if rows_are_whole for pair in template.build(holds_out, faults)]
+    tasks, hidden_tasks = [task for task, _ in built], {task.id: hidden for task, hidden in built}
+    return SqlEnvironment(spec.name, spec.description, tasks, (0.0, 1.0), top, compiled, hidden_tasks, judge)

@@ -1,0 +1,154 @@
+"""Warnings: what loads, but would reward the wrong thing or ask the impossible."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+from envsched_gym.core import Task
+from envsched_gym.errors import Fault
+from envsched_gym.scoring.provenance import Argument, trace
+from envsched_gym.sources.sql.tools.tool import CallResult
+from envsched_gym.sources.sql.verifier import verify
+from envsched_gym.sources.sql.workspace import SqlWorkspace
+from envsched_gym.spec.files.source import brief
+
+Solved = tuple[Task, SqlWorkspace]
+
+_FREE_TEXT_WORDS = 4
+
+
+def lint(solved: list[Solved]) -> Iterator[Fault]:
+    """At most one warning of each kind for each template."""
+    templates: dict[str, list[Solved]] = defaultdict(list)
+    for task, workspace in solved:
+        templates[task.template].append((task, workspace))
+    first_like: dict[tuple[str, str], Task] = {}
+    for members in templates.values():
+        yield from _braces(*members[0])
+        for faults in (
+            _duplicates(members, first_like),
+            _fixed_reply(members),
+            _topology(members),
+            _idle_setup(members),
+        ):
+            yield from list(faults)[:1]
+        for check in (_unseen_values, _free_text, _too_long, _free_credit, _abstains):
+            yield from [fault for task, workspace in members for fault in check(task, workspace)][:1]
+
+
+def _duplicates(members: list[Solved], first_like: dict[tuple[str, str], Task]) -> Iterator[Fault]:
+    for task, workspace in members:
+        other = first_like.setdefault((task.prompt, repr(workspace.hidden.setup.changes)), task)
+        if other is not task:
+            yield workspace.hidden.rules.where.warning(
+                f"{task.id} duplicates {other.id}: both start from the same state with {brief(task.prompt)}. "
+                "Put what tells them apart in the prompt, or drop it from for_each."
+            )
+
+
+def _braces(task: Task, workspace: SqlWorkspace) -> Iterator[Fault]:
+    for name in [name for name in workspace.hidden.scope if f"{{{name}}}" in task.prompt][:1]:
+        yield (workspace.hidden.rules.where / "prompt").warning(
+            f"{{{name}}} stays as it is in the prompt. Write ${name}."
+        )
+
+
+def _fixed_reply(members: list[Solved]) -> Iterator[Fault]:
+    answer, count = Counter(
+        workspace.hidden.expectations[0].wanted.text.casefold() for _, workspace in members
+    ).most_common(1)[0]
+    if answer and count == len(members) > 1:
+        task, workspace = members[0]
+        yield (workspace.hidden.rules.where / "answer").warning(
+            f"Every task of {task.template} has the same answer, {brief(task.answer)}, so a fixed reply gives it. "
+            "Make the answer depend on the row."
+        )
+
+
+def _topology(members: list[Solved]) -> Iterator[Fault]:
+    task, workspace = members[0]
+    rules = workspace.hidden.rules
+    writes = [any(result.changes for result in each.log) for _, each in members]
+    if (
+        workspace.hidden.expectations[0].changes is not None
+        and rules.topology.writes is not None
+        and rules.topology.writes not in writes
+    ):
+        found = "change the state, and it has no stage that writes" if writes[0] else "change nothing"
+        yield (rules.where / "topology").warning(
+            f"The solutions of {task.template} contradict the topology {task.topology!r}: they {found}. "
+            "Give the task a topology that fits."
+        )
+
+
+def _idle_setup(members: list[Solved]) -> Iterator[Fault]:
+    task, workspace = members[0]
+    if workspace.hidden.rules.setup and not any(each.hidden.setup.changes for _, each in members):
+        yield (workspace.hidden.rules.where / "setup").warning(
+            f"The setup of {task.template} changes nothing. Check its WHERE clause, and put quotes around text keys."
+        )
+
+
+def _abstains(task: Task, workspace: SqlWorkspace) -> Iterator[Fault]:
+    if (function := workspace.hidden.rules.function) and not verify(task, workspace, task.answer).scored:
+        yield function.where.warning(
+            f"{function.reference} leaves the solution of {task.id} unscored. Is a `return` missing?"
+        )
+
+
+def _stored_as(argument: Argument, result: CallResult, workspace: SqlWorkspace) -> dict[str, str]:
+    """The fields that the call wrote this value to, other than keys and references, with how each is compared."""
+    return {
+        f"{table}.{column.name}": column.spec.compare
+        for (table, _), (before, after) in result.changes.items()
+        for index, column in enumerate(workspace.database.tables[table].columns)
+        if after and after[index] == argument.value and not (before and before[index] == after[index])
+        if not (column.spec.ref or column.spec.enum or index in workspace.database.tables[table].key)
+    }
+
+
+def _arguments(task: Task, workspace: SqlWorkspace) -> Iterator[tuple[Argument, CallResult, dict[str, str]]]:
+    for argument in trace(task.prompt, workspace.compiled.context, workspace.log):
+        if argument.name not in workspace.hidden.rules.spec.derived:
+            result = workspace.log[argument.call]
+            yield argument, result, _stored_as(argument, result, workspace)
+
+
+def _unseen_values(task: Task, workspace: SqlWorkspace) -> Iterator[Fault]:
+    for argument, result, stored in _arguments(task, workspace):
+        is_free = stored and "exact" not in stored.values()
+        if argument.source == "unseen" and result.ok and not is_free:
+            yield (workspace.hidden.rules.where / "solution" / argument.call).warning(
+                f"In {task.id}, {result.name} is given {argument.name}={brief(argument.value)}, which the agent "
+                "could not have seen in the prompt, a schema or an earlier result. Show it, or if it can be "
+                f"worked out, add `derived: [{argument.name}]`."
+            )
+
+
+def _free_text(task: Task, workspace: SqlWorkspace) -> Iterator[Fault]:
+    for argument, _, stored in _arguments(task, workspace):
+        value, exact = argument.value, [name for name, compare in stored.items() if compare == "exact"]
+        if not exact or not isinstance(value, str) or argument.source in ("result", "context"):
+            continue
+        quoted = any(f"{mark}{value}" in task.prompt for mark in "\"'“‘`")
+        if argument.source == "unseen" or (len(value.split()) >= _FREE_TEXT_WORDS and not quoted):
+            yield (workspace.hidden.rules.where / "solution" / argument.call).warning(
+                f"In {task.id}, the free text {brief(value)} reaches {exact[0]}, which is compared exactly, so any "
+                "other wording fails. Quote it in the prompt, or give the field `compare: nonempty` or `ignore`."
+            )
+
+
+def _too_long(task: Task, workspace: SqlWorkspace) -> Iterator[Fault]:
+    if len(task.solution) >= workspace.compiled.max_steps:
+        yield (workspace.hidden.rules.where / "solution").warning(
+            f"{task.id} takes {len(task.solution) + 1} steps with its reply, but max_steps is "
+            f"{workspace.compiled.max_steps}. Raise max_steps."
+        )
+
+
+def _free_credit(task: Task, workspace: SqlWorkspace) -> Iterator[Fault]:
+    rules = workspace.hidden.rules
+    credited = rules.partial_credit and rules.verifier != "llm_judge" and not rules.spec.no_op
+    if credited and (reward := verify(task, workspace.anew(), "").reward):
+        yield rules.where.warning(
+            f"Doing nothing earns {reward:.2g} on {task.id}. Move conditions that hold from the start to `never`."
+        )

@@ -1,0 +1,90 @@
+"""What the task graph needs to know of a declared task, read off a replay of its solution."""
+
+from collections import Counter
+from itertools import pairwise
+
+from envsched_gym.core import Task
+from envsched_gym.graph import TaskProfile
+from envsched_gym.scoring.provenance import trace
+from envsched_gym.sources.sql.compiled import HiddenTask
+from envsched_gym.sources.sql.tools.tool import CallResult, Tool
+from envsched_gym.sources.sql.workspace import SqlWorkspace
+from envsched_gym.spec.tables import Row
+
+
+def profile_of(task: Task, solved: SqlWorkspace) -> TaskProfile:
+    tools, hidden = solved.compiled.tools, solved.hidden
+    statements = [step.statement for result in solved.log for step in tools[result.name].steps]
+    changed = _changed_columns(solved)
+    columns = {f"read:{column}" for each in statements for column in each.reads} | {f"write:{c}" for c in changed}
+    return TaskProfile(
+        id=task.id,
+        env=task.env,
+        template=task.template,
+        prompt=task.prompt,
+        tools=tuple(call["name"] for call in task.solution),
+        columns=tuple(sorted(columns)),
+        verifier=" ".join(
+            [hidden.rules.verifier, *changed, *hidden.rules.expect, *hidden.rules.spec.must_call, hidden.rubric]
+        ),
+        topology=(*hidden.rules.topology.tokens, *_solution_shape(task, solved), *_reward_structure(hidden)),
+    )
+
+
+def _operation(before: Row | None, after: Row | None) -> str:
+    return "insert" if before is None else "delete" if after is None else "update"
+
+
+def _changed_columns(solved: SqlWorkspace) -> list[str]:
+    return sorted(
+        {
+            f"{table}.{name}"
+            for (table, _), (before, after) in solved.changes.items()
+            for index, name in enumerate(solved.database.tables[table].names)
+            if before is None or after is None or before[index] != after[index]
+        }
+    )
+
+
+def _call_kind(result: CallResult) -> str:
+    if not result.ok:
+        return "refused"
+    operations = sorted({_operation(*rows) for rows in result.changes.values()})
+    return "+".join(operations) or ("list" if result.text.startswith("[") else "read")
+
+
+def _guards(tool: Tool) -> int:
+    return sum(step.otherwise is not None for step in tool.steps)
+
+
+def _solution_shape(task: Task, solved: SqlWorkspace) -> list[str]:
+    """No token holds a word of the domain."""
+    kinds = [_call_kind(result) for result in solved.log]
+    fed = Counter(
+        each.call for each in trace(task.prompt, solved.compiled.context, solved.log) if each.source == "result"
+    )
+    tokens = [f"calls:{min(len(kinds), 20)}", f"fed_calls:{min(len(fed), 20)}"]
+    tokens += [f"then:{first}>{second}" for first, second in pairwise(["start", *kinds, "end"])]
+    for index, (kind, result) in enumerate(zip(kinds, solved.log, strict=True)):
+        guards = _guards(solved.compiled.tools[result.name])
+        tokens += [f"{kind}:fed:{min(fed[index], 4)}", f"{kind}:guards:{min(guards, 5)}"]
+    return tokens
+
+
+def _reward_structure(hidden: HiddenTask) -> list[str]:
+    rules, outcome = hidden.rules, hidden.expectations[0].changes or {}
+    parts = {
+        "answer": rules.spec.answer,
+        "mentions": rules.spec.mentions,
+        "expect": rules.expect,
+        "never": rules.never,
+        "must_call": rules.spec.must_call,
+        "partial": rules.partial_credit,
+        "alternatives": len(hidden.expectations) > 1,
+    }
+    return [
+        f"verifier:{rules.verifier}",
+        f"changed_rows:{min(len(outcome), 15)}",
+        f"changed_tables:{len({table for table, _ in outcome})}",
+        *(f"reward:{name}" for name, present in parts.items() if present),
+    ]

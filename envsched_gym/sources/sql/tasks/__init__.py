@@ -1,0 +1,1 @@
+"""From a template to its tasks, each proved by replaying its solution."""

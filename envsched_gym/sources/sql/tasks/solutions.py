@@ -1,0 +1,88 @@
+"""Reading and replaying a task's reference calls."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+import orjson
+
+from envsched_gym.core import Call
+from envsched_gym.errors import suggest
+from envsched_gym.sources.sql.tools.tool import Tool
+from envsched_gym.sources.sql.workspace import SqlWorkspace
+from envsched_gym.spec import limits
+from envsched_gym.spec.files.source import Faults, Where, brief
+from envsched_gym.spec.text import substitute
+from envsched_gym.spec.values import as_json, coerce
+
+
+class SolutionLine(NamedTuple):
+    """One entry of a solution, before its `$names` have values."""
+
+    tool: str
+    arguments: dict[str, Any]
+    keep_as: str | None
+    each: Any
+    may_fail: bool
+    where: Where
+
+
+def read_solution(
+    entries: list[Any], may_fail: list[int], tools: Mapping[str, Tool | None], where: Where
+) -> list[SolutionLine]:
+    faults, lines = Faults(), []
+    for index, entry in enumerate(entries):
+        with faults.gather():
+            lines.append(_read_line(entry, index in may_fail, tools, where / index))
+    faults.raise_any()
+    return lines
+
+
+def _read_line(entry: Any, may_fail: bool, tools: Mapping[str, Tool | None], where: Where) -> SolutionLine:
+    entry = {str(entry): None} if isinstance(entry, str) else entry
+    names = [key for key in entry if key not in ("as", "each")] if isinstance(entry, dict) else []
+    if len(names) != 1 or not isinstance(entry[names[0]], dict | None) or not isinstance(entry.get("as", ""), str):
+        raise where.error(
+            f"Write a call as `tool: {{name: value}}`, with `as` or `each` beside it, not {brief(entry)}."
+        )
+    for key in entry[names[0]] or ():
+        if ":" in key:
+            raise where.error(f"YAML reads {key!r} as one name. Put a space after the colon.")
+    if names[0] not in tools:
+        raise where.error(f"There is no tool {names[0]!r}. {suggest(names[0], tools)}")
+    return SolutionLine(names[0], entry[names[0]] or {}, entry.get("as"), entry.get("each"), may_fail, where)
+
+
+def replay_solution(
+    task_id: str, lines: list[SolutionLine], workspace: SqlWorkspace, values: dict[str, Any], faults: Faults
+) -> list[Call]:
+    """Make the calls, and return them with their values. Results that are kept go into `values`."""
+    calls = []
+    for index, line in enumerate(lines):
+        replies = []
+        for scope in _repeats(line, values):
+            given = substitute(line.arguments, scope, line.where)
+            arguments = coerce(given, workspace.compiled.tools[line.tool].parameters, loose=True)
+            result = workspace.call(line.tool, arguments)
+            calls.append(Call(name=line.tool, arguments=arguments))
+            if not result.ok and not line.may_fail:
+                message = (
+                    f"The solution of {task_id} fails at call {index}, {line.tool}({as_json(arguments)[:300]}): "
+                    f"{orjson.loads(result.text)['error']} Fix the call, or list it in `may_fail: [{index}]`."
+                )
+                if line.keep_as:  # later calls would only fail for want of its result
+                    raise line.where.error(message)
+                faults.add(line.where, message)
+            if line.keep_as:
+                replies.append(orjson.loads(result.text))
+        if line.keep_as:
+            values[line.keep_as] = replies[0] if line.each is None else replies
+    return calls
+
+
+def _repeats(line: SolutionLine, values: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    items = [None] if line.each is None else substitute(line.each, values, line.where / "each")
+    if not isinstance(items, list) or len(items) > limits.REPEATS:
+        raise (line.where / "each").error(
+            f"`each` needs a list of at most {limits.REPEATS:,}, such as $rows after `as: rows`, but is {brief(items)}."
+        )
+    return (values if line.each is None else {**values, "it": item} for item in items)

@@ -1,0 +1,1 @@
+"""From a declared tool to the result of a call."""

@@ -1,0 +1,72 @@
+"""A tool's body as guarded SQL, in four verbs: one, all, check and run."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from envsched_gym.errors import ToolError
+from envsched_gym.sources.sql.database.statement import Compiler, Statement
+from envsched_gym.sources.sql.database.transaction import Transaction
+from envsched_gym.spec.files.source import Faults, Where
+from envsched_gym.spec.models import StepSpec
+from envsched_gym.spec.text import check_names, render
+
+_DEFAULT_ERRORS = {"one": "Not found.", "check": "Not allowed."}
+
+
+@dataclass(frozen=True, slots=True)
+class SqlStep:
+    verb: str
+    statement: Statement
+    otherwise: str | None
+    where: Where
+
+
+def run_steps(steps: list[SqlStep], transaction: Transaction, scope: dict[str, Any]) -> Any:
+    """The result of the last query, or None if there is none. Names are added to `scope`."""
+    reply: Any = None
+    for step in steps:
+        statement = step.statement
+        if step.verb == "one":
+            row = transaction.first(statement.sql, scope)
+            found = row is not None
+            if row is not None:
+                reply = dict(zip(statement.columns, row, strict=True))
+                scope.update(reply)
+                if statement.decoders:
+                    reply = statement.decode(row)
+        elif step.verb == "all":
+            reply = [statement.decode(row) for row in transaction.all(statement.sql, scope)]
+            found = bool(reply)
+        elif step.verb == "check":
+            found = transaction.holds(statement, scope)
+        else:
+            transaction.all(statement.sql, scope)
+            found = transaction.database.connection.changes() > 0
+        if not found and step.otherwise is not None:
+            raise ToolError(render(step.otherwise, scope, step.where))
+    return reply
+
+
+def compile_steps(specs: list[StepSpec], compiler: Compiler, known: set[str], where: Where) -> list[SqlStep]:
+    faults, steps = Faults(), []
+    for index, spec in enumerate(specs):
+        with faults.gather():
+            steps.append(_compile_step(spec, compiler, known, where / index))
+        if spec.one is not None and faults:  # the names that it would give are unknown
+            break
+    faults.raise_any()
+    return steps
+
+
+def _compile_step(spec: StepSpec, compiler: Compiler, known: set[str], where: Where) -> SqlStep:
+    [verb] = spec.verbs
+    compile_sql = compiler.condition if verb == "check" else compiler.statement
+    statement = compile_sql(getattr(spec, verb), known, where / verb)
+    if verb == "run" and not statement.writes:
+        raise (where / verb).error("`run` is for INSERT, UPDATE and DELETE. Use `one` or `all` for a query.")
+    if verb in ("one", "all") and not statement.columns:
+        raise (where / verb).error(f"`{verb}` needs rows, and this gives none. Add RETURNING, or use `run`.")
+    check_names(spec.otherwise or "", known, where / "else")
+    if verb == "one":
+        known.update(statement.columns)
+    return SqlStep(verb, statement, spec.otherwise or _DEFAULT_ERRORS.get(verb), Where(where.file, where.line))

@@ -1,0 +1,123 @@
+"""Tools: checked arguments, then guarded SQL or a handler. A failed call changes nothing."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import orjson
+
+from envsched_gym.errors import ToolError
+from envsched_gym.sources.code import Function
+from envsched_gym.sources.sql.database.integrity import check_integrity
+from envsched_gym.sources.sql.database.shared import Database
+from envsched_gym.sources.sql.database.transaction import TOO_LARGE, Transaction
+from envsched_gym.sources.sql.tools.state import State
+from envsched_gym.sources.sql.tools.steps import SqlStep, compile_steps, run_steps
+from envsched_gym.spec import limits
+from envsched_gym.spec.files.source import Where
+from envsched_gym.spec.models import ToolSpec
+from envsched_gym.spec.schemas import parameters_validator
+from envsched_gym.spec.tables import Changes, encode
+from envsched_gym.spec.values import as_json, coerce
+
+_PYTHON_TYPES = {"string": str, "integer": int, "number": float, "boolean": bool}
+
+
+class CallResult(NamedTuple):
+    """What came of one call."""
+
+    name: str
+    arguments: dict[str, Any]
+    ok: bool
+    text: str
+    """The observation, as JSON."""
+    changes: Changes
+
+    @classmethod
+    def failure(cls, name: str, arguments: dict[str, Any], message: str) -> "CallResult":
+        return cls(name, arguments, False, as_json({"error": message.encode(errors="replace").decode()}), {})
+
+
+class Tool:
+    def __init__(self, name: str, spec: ToolSpec, database: Database, constants: dict[str, Any], where: Where) -> None:
+        self.name = name
+        self.validator = parameters_validator(spec.params, where / "params")
+        self.parameters = self.validator.schema
+        self.schema = {
+            "type": "function",
+            "function": {"name": name, "description": spec.description, "parameters": self.parameters},
+        }
+        properties = self.parameters["properties"]
+        kinds = {key: inner.get("type") if isinstance(inner, dict) else None for key, inner in properties.items()}
+        self._types = {key: _PYTHON_TYPES.get(str(kind)) for key, kind in kinds.items()}
+        self._constants = constants
+        self._scope = {key: encode(value) for key, value in constants.items()} | dict.fromkeys(properties)
+        self.handler = Function(spec.handler, where / "handler") if spec.handler else None
+        if self.handler:
+            self.handler.require_signature("state", keywords=properties)
+        self.steps = compile_steps(spec.steps, database.compiler, set(self._scope), where / "steps")
+        self._writes = self.handler is not None or any(step.statement.writes for step in self.steps)
+        self._reaches = None if self.handler else _tables_reached(self.steps, database, self._writes)
+
+    def call(self, database: Database, layers: Sequence[Changes], arguments: dict[str, Any]) -> CallResult:
+        """Run on the database with an episode's changes laid over it."""
+        ready = {key: type(value) for key, value in arguments.items()} == self._types  # as they usually come
+        if not ready:
+            arguments = coerce(arguments, self.parameters)
+        if problem := self.validator.problem(arguments):
+            return CallResult.failure(self.name, arguments, f"Invalid arguments for {self.name}: {problem}.")
+        try:
+            with Transaction(database, layers, self._writes, self._reaches) as transaction:
+                if self.handler:
+                    reply = self._run_handler(self.handler, transaction, arguments)
+                else:
+                    scope = self._scope | (arguments if ready else self._bound(arguments))
+                    reply = _as_reply(run_steps(self.steps, transaction, scope))
+                if transaction.changes:
+                    check_integrity(transaction)
+        except ToolError as error:
+            return CallResult.failure(self.name, arguments, str(error))
+        return CallResult(self.name, arguments, True, reply, transaction.changes)
+
+    def _bound(self, arguments: dict[str, Any]) -> dict[str, Any]:
+        """A `number` is always bound as a real, so that 5 and 5.0 divide alike."""
+        return {
+            key: float(value) if self._types.get(key) is float else encode(value)
+            for key, value in arguments.items()
+            if key in self._types
+        }
+
+    def _run_handler(self, handler: Function, transaction: Transaction, arguments: dict[str, Any]) -> str:
+        state = State(transaction, self._constants)
+        own = dict.fromkeys(self._types) | orjson.loads(orjson.dumps(arguments))  # a copy that it may change
+        try:
+            reply = handler.call(state, **own)
+            state.save()
+            return _as_reply(reply)
+        except ToolError:
+            raise
+        except Exception as error:
+            raise handler.blame(error) from error
+
+
+def _as_reply(value: Any) -> str:
+    json = orjson.dumps({"ok": True} if value is None else value, _not_json, orjson.OPT_NON_STR_KEYS)
+    if len(json) > limits.RESULT_BYTES:
+        raise ToolError(TOO_LARGE)
+    return json.decode()
+
+
+def _not_json(value: Any) -> str:
+    if isinstance(value, bytes):  # a SQL blob
+        return value.hex()
+    raise TypeError
+
+
+def _tables_reached(steps: list[SqlStep], database: Database, writes: bool) -> set[str]:
+    """Those that the SQL uses, and for a write also those that its references are checked against."""
+    used = database.tables_used([step.statement for step in steps])
+    links = [{name, target} for name, table in database.tables.items() for target in table.refs.values()]
+    return used.union(*(link for link in links if writes and link & used))
+
+
+def unknown_tool(name: str, tools: Mapping[str, Tool]) -> str:
+    return f"Unknown tool {name[:80]!r}. The tools are: {', '.join(tools) or 'none'}."

@@ -1,0 +1,1 @@
+"""Finding and reading files, with the line of every value."""
