@@ -7,10 +7,11 @@ from envsched_gym.errors import EnvSchedError, SpecError, ToolError, UsageError
 from envsched_gym.ids import register_bundled
 
 if TYPE_CHECKING:
-    from envsched_gym.chat.actions import Truncate
+    from envsched_gym.chat.endpoint import ServerError
+    from envsched_gym.chat.format import ChatFormat
     from envsched_gym.chat.judge import Judge
-    from envsched_gym.core import Task, Verdict
-    from envsched_gym.envs import Curriculum, Transcript, make_vec
+    from envsched_gym.core import Outcome, Start, Task, Transcript, Truncate, Verdict
+    from envsched_gym.envs import Curriculum, make_vec
     from envsched_gym.envs.numeric import NumericView
     from envsched_gym.graph import TaskGraph
     from envsched_gym.registry import Registry
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
         EnvSched,
         EnvSchedPlus,
         HealthWarning,
-        Outcome,
         Pick,
         Plan,
         RolloutGroup,
@@ -31,24 +31,26 @@ if TYPE_CHECKING:
     from envsched_gym.sources.sql.tools.state import State
 
 _HOMES = {
-    "core": ("Task", "Verdict"),
-    "chat.actions": ("Truncate",),
+    "chat.endpoint": ("ServerError",),
+    "chat.format": ("ChatFormat",),
     "chat.judge": ("Judge",),
-    "envs": ("Curriculum", "Transcript", "make_vec"),
+    "core": ("Outcome", "Start", "Task", "Transcript", "Truncate", "Verdict"),
+    "envs": ("Curriculum", "make_vec"),
     "envs.numeric": ("NumericView",),
     "graph": ("TaskGraph",),
     "registry": ("Registry",),
     "scheduling": (
-        "Outcome",
         *("Basic", "CheckpointError", "EnvSched", "EnvSchedPlus", "HealthWarning"),
         *("Pick", "Plan", "RolloutGroup", "Scheduler", "Strategy", "Uniform"),
     ),
     "sources.sql.tools.state": ("State",),
 }
+
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names}
 
 __all__ = [
     "Basic",
+    "ChatFormat",
     "CheckpointError",
     "Curriculum",
     "EnvSched",
@@ -63,7 +65,9 @@ __all__ = [
     "Registry",
     "RolloutGroup",
     "Scheduler",
+    "ServerError",
     "SpecError",
+    "Start",
     "State",
     "Strategy",
     "Task",

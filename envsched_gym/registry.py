@@ -11,11 +11,10 @@ import gymnasium
 
 from envsched_gym.bundled import DEFAULT_SUITE, ENVIRONMENTS
 from envsched_gym.chat.judge import Judge
-from envsched_gym.core import Task
+from envsched_gym.core import Environment, Task
 from envsched_gym.errors import EnvSchedError, UnknownNameError, UsageError, suggest
 from envsched_gym.graph import TaskGraph
 from envsched_gym.ids import NAMESPACE
-from envsched_gym.sources.base import BaseEnvironment
 from envsched_gym.sources.loading import load
 from envsched_gym.spec.files.discovery import Suite
 from envsched_gym.spec.files.source import Faults
@@ -28,9 +27,9 @@ class Registry:
     """Environments and their tasks. It never changes, so any number of envs, threads and schedulers may share it."""
 
     def __init__(
-        self, environments: Iterable[BaseEnvironment], scheduler_settings: Mapping[str, Any] | None = None
+        self, environments: Iterable[Environment], scheduler_settings: Mapping[str, Any] | None = None
     ) -> None:
-        self.environments: Mapping[str, BaseEnvironment] = {each.name: each for each in environments}
+        self.environments: Mapping[str, Environment] = {each.name: each for each in environments}
         self.tasks: list[Task] = [task for each in self.environments.values() for task in each.tasks]
         self.scheduler_settings = dict(scheduler_settings or {})
         """A suite's defaults for `Scheduler`."""
@@ -85,7 +84,7 @@ class Registry:
             raise UnknownNameError(f"There is no task {task_id!r}. {suggest(task_id, self._by_id)}")
         return self._by_id[task_id]
 
-    def environment(self, name: str) -> BaseEnvironment:
+    def environment(self, name: str) -> Environment:
         if name not in self.environments:
             raise UnknownNameError(f"There is no environment {name!r}. {suggest(name, self.environments)}")
         return self.environments[name]

@@ -8,11 +8,15 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from envsched_gym.checks import Count, Number, Whole, checked
-from envsched_gym.errors import UsageError, import_extra
+from envsched_gym.errors import EnvSchedError, UsageError, import_extra
 
 _Seconds = Annotated[Number, Field(ge=0.001)]
 _CONNECT_SECONDS = 10.0
 _QUOTED_CHARACTERS = 300
+
+
+class ServerError(EnvSchedError):
+    """A server cannot be reached, refuses the key or fails every request, so the run cannot go on."""
 
 
 @dataclass
@@ -65,3 +69,10 @@ class Endpoint:
         text = str(body.get("message", body) if isinstance(body, dict) else body)
         text = text.replace(self.api_key, "[key]") if self.api_key else text
         return f"{kind}: {text[:_QUOTED_CHARACTERS]!r}"
+
+
+def refuses(error: Exception, parameter: str) -> bool:
+    """Whether a server says that the model does not take this parameter of a request, as reasoning models do."""
+    text = str(getattr(error, "body", "")).lower()
+    unwanted = re.search("unsupported|not support|deprecated|not allowed|unrecognized|unknown|only", text)
+    return getattr(error, "status_code", None) in (400, 422) and parameter in text and unwanted is not None

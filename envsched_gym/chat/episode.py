@@ -1,138 +1,201 @@
-"""One attempt at one task."""
+"""The one episode of every chat: it reads each action, runs its calls on a workspace, and keeps the transcript."""
 
+import asyncio
+from collections.abc import Callable, Collection
 from concurrent.futures import Future
 from copy import copy
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import partial
 from typing import Any, Self
 
 import orjson
 
-from envsched_gym.chat.actions import Truncate, Turn, read_action
-from envsched_gym.chat.judge import Judge
-from envsched_gym.core import Task, Verdict
+from envsched_gym.chat.actions import Move, Request, read_action
+from envsched_gym.chat.format import ChatFormat
+from envsched_gym.chat.overlap import wait_for
+from envsched_gym.chat.text import read_turn
+from envsched_gym.checks import Count, Whole, checked
+from envsched_gym.core import (
+    CallResult,
+    Environment,
+    Message,
+    Reply,
+    Start,
+    Transcript,
+    Truncate,
+    Turn,
+    Verdict,
+    Workspace,
+)
 from envsched_gym.errors import UsageError
-from envsched_gym.scoring.guesses import find_guess
-from envsched_gym.sources.sql.compiled import CompiledEnv, HiddenTask
-from envsched_gym.sources.sql.tools.tool import CallResult
-from envsched_gym.sources.sql.verifier import combine, verify
-from envsched_gym.sources.sql.workspace import SqlWorkspace
 
-Message = dict[str, Any]
+AskJudge = Callable[[dict[str, Any]], Future[Verdict]]
 
 
-@dataclass(slots=True)
-class Step:
-    observation: str
-    messages: list[Message]
-    """The assistant's turn and then each call's result, as OpenAI chat messages."""
-    errors: int = 0
-    terminated: bool = False
-    truncated: bool = False
-    _verdict: Verdict | None = None
-    _opinion: Future[Verdict] | None = None
+class ChatEpisode:
+    """Meets `Episode`. `judge` is given a record of the episode, if its other checks earn anything."""
+
+    __slots__ = ("_calls", "_format", "_judge", "_last_turn", "_tools", "_workspace", "task", "transcript")
+
+    def __init__(
+        self,
+        environment: Environment,
+        start: Start,
+        workspace: Workspace,
+        tools: Collection[str],
+        max_steps: int,
+        chat_format: ChatFormat | None,
+        judge: AskJudge | None,
+    ) -> None:
+        self.task = task = start.task
+        self._workspace, self._tools, self._format, self._judge = workspace, tools, chat_format, judge
+        self._last_turn, self._calls = max_steps, 0
+        opening = [{"role": "system", "content": environment.instructions}] if environment.instructions else []
+        opening.append({"role": "user", "content": task.prompt})
+        ids = chat_format.opening_ids(opening, environment.tools_json) if chat_format else None
+        self.transcript = Transcript(task.id, opening, environment.tools_json, ids, bool(task.solution))
+        if start.given or start.limit is not None:
+            self._play_given(start)
 
     @property
-    def verdict(self) -> Verdict | None:
-        """None until the last step. Waits for the judge, so step every episode before reading any verdict."""
-        if self._verdict and self._opinion:
-            return combine(self._verdict, self._opinion.result())
-        return self._verdict
-
-
-class Episode:
-    __slots__ = ("_judge", "_requests", "_workspace", "done", "steps", "task")
-
-    def __init__(self, task: Task, compiled: CompiledEnv, hidden: HiddenTask, judge: Judge | None) -> None:
-        self.task = task
-        self.steps = 0
-        self.done = False
-        self._workspace = SqlWorkspace(compiled, hidden)
-        self._judge = judge
-        self._requests = 0
+    def done(self) -> bool:
+        return self.transcript.done
 
     def opening(self) -> list[Message]:
-        user = {"role": "user", "content": self.task.prompt}
-        instructions = self._workspace.compiled.instructions
-        return [{"role": "system", "content": instructions}, user] if instructions else [user]
+        return [dict(message) for message in self.transcript.opening]
 
-    def step(self, action: Any) -> Step:
-        if self.done:
-            raise UsageError(f"The episode of {self.task.id} is over. Reset before the next step.")
-        if isinstance(action, Truncate):
-            return self._cut_short(Step("", []), "The reply was cut off.")
-        turn = read_action(action)
-        self.steps += 1
-        if not turn.requests:
-            return self._end(turn.content, turn.reply)
-        step = self._run(turn)
-        if self.steps >= self._workspace.compiled.max_steps:
-            return self._cut_short(step, f"No final reply within {self.steps} steps.")
-        return step
+    def step(self, action: Any) -> Turn:
+        turn, opinion = self._act(action)
+        return self._settle(turn, wait_for(opinion) if opinion else None)
 
-    def call(self, name: str, arguments: dict[str, Any]) -> CallResult:
-        """Make one call from JSON-like arguments, without using up a step."""
-        return self._workspace.call(name, arguments)
+    async def astep(self, action: Any) -> Turn:
+        turn, opinion = self._act(action)
+        return self._settle(turn, await asyncio.wrap_future(opinion) if opinion else None)
 
     def finish(self, reply: str) -> Verdict:
-        verdict = self._end(reply, reply).verdict
+        verdict = self.step(Reply(reply)).verdict
         assert verdict is not None
         return verdict
 
     def copy(self) -> Self:
-        """An independent episode at the same point. It shares all that calls never change in place."""
         twin = copy(self)
-        twin._workspace = copy(self._workspace)
+        twin._workspace, twin.transcript = copy(self._workspace), copy(self.transcript)
+        twin.transcript.turns = list(self.transcript.turns)
         return twin
 
     def snapshot(self) -> dict[str, Any]:
-        """The episode as a small picklable dict, for `restore` on a new episode of the same task."""
-        own = {name: getattr(self, name) for name in ("steps", "done", "_requests")}
-        return {
-            "episode": own,
-            "trail": {name: getattr(self._workspace, name) for name in ("layer", "log", "breach")},
-        }
+        transcript = replace(self.transcript, tools_json="", turns=list(self.transcript.turns))
+        return {"transcript": transcript, "workspace": self._workspace.snapshot(), "last_turn": self._last_turn}
 
     def restore(self, snapshot: dict[str, Any]) -> None:
-        for target, values in ((self, snapshot["episode"]), (self._workspace, snapshot["trail"])):
-            for name, value in values.items():
-                setattr(target, name, value)
+        saved: Transcript = snapshot["transcript"]
+        if saved.task != self.task.id:
+            raise UsageError(f"This snapshot is of {saved.task}, so an episode of {self.task.id} cannot restore it.")
+        self._workspace.restore(snapshot["workspace"])
+        self.transcript = replace(saved, tools_json=self.transcript.tools_json, turns=list(saved.turns))
+        self._last_turn, self._calls = snapshot["last_turn"], sum(turn.calls for turn in saved.turns)
 
-    def _run(self, turn: Turn) -> Step:
-        calls: list[Message] = []
-        messages: list[Message] = [{"role": "assistant", "content": turn.content, "tool_calls": calls}]
-        errors = 0
-        for name, arguments, json, call_id, problem in turn.requests:
-            result = CallResult.failure(name, arguments, problem) if problem else self._workspace.call(name, arguments)
-            errors += not result.ok
-            self._requests += 1
-            call_id = call_id or f"call_{self._requests}"
-            calls.append({"id": call_id, "type": "function", "function": {"name": name, "arguments": json}})
-            messages.append({"role": "tool", "tool_call_id": call_id, "content": result.text})
-        observation = result.text if len(calls) == 1 else f"[{','.join(each['content'] for each in messages[1:])}]"
-        return Step(observation, messages, errors)
+    def _play_given(self, start: Start) -> None:
+        most = min(len(self.task.solution), self._last_turn - 1)
+        if checked("given", start.given, Whole) > most:
+            raise UsageError(f"given is {start.given}, but at most {most} calls of {self.task.id} can be given.")
+        for call in self.task.solution[: start.given]:
+            turn = self.step(call)
+            turn.given, turn.prompt_tokens, turn.completion_tokens = True, 0, 0
+        self.transcript.steps = 0
+        if checked("limit", start.limit, Count | None):
+            self._last_turn = min(self._last_turn, start.given + (start.limit or 0))
 
-    def _cut_short(self, step: Step, reason: str) -> Step:
-        self.done = True
-        return replace(step, truncated=True, _verdict=Verdict(0.0, reason))
+    def _act(self, action: Any) -> tuple[Turn, Future[Verdict] | None]:
+        """All of a step but the wait for a judge."""
+        transcript = self.transcript
+        if transcript.done:
+            raise UsageError(f"The episode of {self.task.id} is over. Reset before the next step.")
+        move, failure = self._read(action)
+        if move is None:
+            return Turn([], verdict=Verdict(0.0, failure or ""), truncated=True), None
+        turn, opinion = self._answer(move, run=failure is None), None
+        if failure is None and not move.requests:
+            turn.verdict = self._workspace.score(self.task, move.reply)
+            if self._judge and turn.verdict.reward > 0:
+                opinion = self._judge(self._for_judge(move.reply))
+        elif failure is not None or len(transcript.turns) + 1 >= self._last_turn:
+            turn.verdict = Verdict(0.0, failure or f"No final reply within {self._last_turn} steps.")
+            turn.truncated = True
+        if self._format:
+            turn.ids = self._format.turn_ids(turn.messages[0]) if move.ids is None else move.ids
+            turn.result_ids = () if turn.verdict else self._format.result_ids(turn.messages)
+            turn.prompt_tokens, turn.completion_tokens = self._tokens_so_far(), len(turn.ids)
+        transcript.turns.append(turn)
+        transcript.done = turn.verdict is not None
+        return turn, opinion
 
-    def _end(self, content: str, reply: str) -> Step:
-        self.done = True
-        verdict = verify(self.task, self._workspace, reply)
-        if guessed := find_guess(self.task, self._workspace, reply, verdict.reward):
-            verdict = replace(verdict, guessed=guessed)
-        opinion = None
-        if self._judge and verdict.reward > 0:
-            opinion = self._judge.submit(self._workspace.hidden.rubric, self._record(reply))
-        return Step("", [{"role": "assistant", "content": content}], 0, True, False, verdict, opinion)
+    def _settle(self, turn: Turn, opinion: Verdict | None) -> Turn:
+        transcript = self.transcript
+        transcript.steps += 1
+        if turn.verdict:
+            transcript.ending = turn.verdict = turn.verdict.times(opinion) if opinion else turn.verdict
+            transcript.reward, transcript.done, transcript.truncated = turn.verdict.reward, True, turn.truncated
+        return turn
 
-    def _record(self, reply: str) -> dict[str, Any]:
-        calls = [
-            {"name": each.name, "arguments": each.arguments, "result": orjson.Fragment(each.text)}
-            for each in self._workspace.log
-        ]
+    def _read(self, action: Any) -> tuple[Move | None, str | None]:
+        """What was written, if anything, and why that fails the episode, if it does."""
+        failure = None
+        if isinstance(action, Truncate):
+            action, failure = action.written, action.reason
+            if action is None:
+                return None, failure
+        if self._format is None:
+            return read_action(action, partial(read_turn, tools=self._tools)), failure
+        move, whole = self._format.read(action, self.transcript.tools_json, cut_off=failure is not None)
+        return move, failure if whole else failure or Truncate().reason
+
+    def _answer(self, move: Move, run: bool) -> Turn:
+        """The turn's messages, with the result of each call if they are to be run."""
+        said: Message = {"role": "assistant", "content": move.content, **move.extra}
+        turn = Turn([said], text=move.text, calls=len(move.requests))
+        results, complaints = [], []
+        for request in move.requests:
+            self._calls += 1
+            if run:
+                results.append(self._run(request, turn))
+            if request.name is None:
+                complaints += results[-1:]
+                continue
+            # Mistral's templates insist on nine letters or digits.
+            call_id = own if isinstance(own := request.extra.get("id"), str) else f"call{self._calls:05}"
+            function = {"name": request.name, "arguments": request.json}
+            call = {**request.extra, "id": call_id, "type": "function", "function": function}
+            said.setdefault("tool_calls", []).append(call)
+            if run:
+                turn.messages.append({"role": "tool", "tool_call_id": call_id, "content": results[-1]})
+        if complaints:  # a tool's message would answer no call, which servers and templates refuse
+            turn.messages.append({"role": "user", "content": "\n".join(complaints)})
+        turn.observation = f"[{','.join(results)}]" if len(results) > 1 else "".join(results)
+        return turn
+
+    def _run(self, request: Request, turn: Turn) -> str:
+        name, problem = request.name or "", request.problem
+        if problem is None and name not in self._tools:
+            problem = f"Unknown tool {name[:80]!r}. The tools are: {', '.join(self._tools) or 'none'}."
+        result = CallResult.failure(name, {}, problem) if problem else self._workspace.call(name, request.arguments)
+        turn.errors += not result.ok
+        turn.reached_a_tool |= problem is None
+        return result.text
+
+    def _tokens_so_far(self) -> int:
+        if not (turns := self.transcript.turns) or turns[-1].given:
+            return len(self.transcript.token_ids)
+        return turns[-1].prompt_tokens + len(turns[-1].ids) + len(turns[-1].result_ids)
+
+    def _for_judge(self, reply: str) -> dict[str, Any]:
+        *system, _ = self.transcript.opening
         return {
-            "instructions": self._workspace.compiled.instructions,
+            "instructions": "".join(message["content"] for message in system),
             "request": self.task.prompt,
-            "calls": calls,
+            "calls": [
+                {"name": each.name, "arguments": each.arguments, "result": orjson.Fragment(each.text)}
+                for each in self._workspace.log
+            ],
             "final_reply": reply.encode(errors="replace").decode(),
         }

@@ -1,5 +1,25 @@
-"""The nouns."""
+"""The types that every part of the package shares. Read `tasks`, `transcript` and `protocols`, in that order."""
 
-from envsched_gym.core.tasks import Call, Task, Verdict
+from envsched_gym.core.protocols import CallResult, Environment, Episode, Reply, Truncate, Workspace
+from envsched_gym.core.tasks import Call, Outcome, Start, Task, Ticket, Verdict
+from envsched_gym.core.transcript import Message, Tokens, Transcript, Turn, for_template
 
-__all__ = ["Call", "Task", "Verdict"]
+__all__ = [
+    "Call",
+    "CallResult",
+    "Environment",
+    "Episode",
+    "Message",
+    "Outcome",
+    "Reply",
+    "Start",
+    "Task",
+    "Ticket",
+    "Tokens",
+    "Transcript",
+    "Truncate",
+    "Turn",
+    "Verdict",
+    "Workspace",
+    "for_template",
+]

@@ -1,7 +1,7 @@
-"""The nouns that users meet: a call, a task and a verdict."""
+"""What is played, and how it went."""
 
 from dataclasses import dataclass, field
-from typing import Any, TypedDict
+from typing import Any, NamedTuple, TypedDict
 
 
 class Call(TypedDict):
@@ -17,11 +17,36 @@ class Task:
     """`env/name`, shared by the tasks of one `for_each`."""
     prompt: str
     solution: list[Call] = field(default_factory=list, compare=False)
+    """The reference calls. Empty if there is no reference, or if it makes no call."""
     answer: str = ""
     """A final reply that passes. Empty if any will."""
     topology: str = ""
     split: str = "train"
     extra: dict[str, Any] = field(default_factory=dict, compare=False)
+
+
+class Ticket(NamedTuple):
+    """A dispatcher's request for one rollout. It is plain data, and its `id` alone finishes or cancels it."""
+
+    id: int
+    group: int
+    """The id of its pick."""
+    place: int
+    """Its position in the group, from 0."""
+    task: str
+    seed: int
+
+
+class Start(NamedTuple):
+    """Where an episode begins, and how far it may go."""
+
+    task: Task
+    seed: int | None = None
+    """Shared by the rollouts of a group. None if the caller gave none."""
+    given: int = 0
+    """How many of the reference's calls are already played, each as a turn."""
+    limit: int | None = None
+    """How many turns may follow those. None leaves it to the environment's `max_steps`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,5 +60,22 @@ class Verdict:
     guessed: str | None = None
     """The evidence, if the reward was won by guessing a key that the agent was never shown."""
 
+    def times(self, opinion: "Verdict") -> "Verdict":
+        """These checks, weighed by a judge's or a Python verifier's opinion."""
+        explanation = opinion.explanation if self.reward == 1 else f"{self.explanation}\n{opinion.explanation}"
+        reward = self.reward * opinion.reward if opinion.scored else 0.0
+        return Verdict(reward, explanation, opinion.scored, self.guessed)
+
     def __str__(self) -> str:
         return self.explanation
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """What a scheduler is told of one rollout, when a bare number does not say enough."""
+
+    reward: float
+    verified: bool = True
+    """False if the rollout never reached the verifier. It counts for the mean, but not for the variance."""
+    guessed: str | None = None
+    """Evidence that the reward was won with a key that the agent was never shown. It blocks the task."""

@@ -4,7 +4,6 @@ from envsched_gym.envs.curriculum import Curriculum
 from envsched_gym.envs.factory import make_env
 from envsched_gym.envs.registration import register
 from envsched_gym.envs.spaces import AnyAction, AnyText
-from envsched_gym.envs.transcript import Transcript
 from envsched_gym.envs.vector.env import CurriculumVectorEnv
 from envsched_gym.envs.vector.make import make_vec
 
@@ -13,7 +12,6 @@ __all__ = [
     "AnyText",
     "Curriculum",
     "CurriculumVectorEnv",
-    "Transcript",
     "make_env",
     "make_vec",
     "register",

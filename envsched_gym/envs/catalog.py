@@ -2,31 +2,29 @@
 
 from collections.abc import Iterable, Mapping
 from functools import cached_property
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any, Protocol
 
 import gymnasium as gym
 
-from envsched_gym.core import Task
+from envsched_gym.chat.format import ChatFormat
+from envsched_gym.core import Environment, Task
 from envsched_gym.errors import UsageError
-from envsched_gym.sources.base import BaseEnvironment
-
-Kind = TypeVar("Kind", bound=BaseEnvironment)
 
 
 class RegistryLike(Protocol):
     """What this layer needs of a `Registry`."""
 
     @property
-    def environments(self) -> Mapping[str, BaseEnvironment]: ...
-    def environment(self, name: str, /) -> BaseEnvironment: ...
+    def environments(self) -> Mapping[str, Environment]: ...
+    def environment(self, name: str, /) -> Environment: ...
     def task(self, task_id: str, /) -> Task: ...
     def subset(self, names: Iterable[str], /) -> "RegistryLike": ...
 
 
-class Catalog(Generic[Kind]):
-    """Environments of one kind, from one registry. All the slots of a vector env share one pool."""
+class Catalog:
+    """Environments of one interface, from one registry. All the slots of a vector env share one."""
 
-    def __init__(self, registry: RegistryLike, environments: Iterable[Kind]) -> None:
+    def __init__(self, registry: RegistryLike, environments: Iterable[Environment]) -> None:
         self.registry = registry
         self.environments = {environment.name: environment for environment in environments}
 
@@ -62,3 +60,9 @@ class Catalog(Generic[Kind]):
     def _names(self) -> str:
         names = list(self.environments)
         return ", ".join(map(repr, names[:5])) + (", ..." if len(names) > 5 else "")
+
+
+def require_chats(registry: RegistryLike, tasks: Iterable[Task], chat_format: ChatFormat | None = None) -> None:
+    """Start an episode of each template, to refuse now what would otherwise stop a run at some later pick."""
+    for task in {task.template: task for task in tasks}.values():
+        registry.environments[task.env].start(task, chat_format)

@@ -1,18 +1,18 @@
-"""Declared environments as a `gymnasium.Env`."""
+"""Chats as a `gymnasium.Env`."""
 
+from functools import cached_property
 from typing import Any
 
 import gymnasium as gym
+import numpy as np
 
-from envsched_gym.chat.episode import Episode, Step
-from envsched_gym.core import Task
+from envsched_gym.chat.format import ChatFormat
+from envsched_gym.checks import Whole, checked
+from envsched_gym.core import Episode, Start, Task, Transcript
 from envsched_gym.envs.catalog import Catalog, RegistryLike
+from envsched_gym.envs.recorder import Transition
 from envsched_gym.envs.spaces import AnyAction, AnyText
 from envsched_gym.errors import UsageError, suggest
-from envsched_gym.sources.sql.environment import SqlEnvironment
-
-Transition = tuple[Any, float, bool, bool, dict[str, Any]]
-"""What `Env.step` returns."""
 
 
 class ChatEnv(gym.Env[str, Any]):
@@ -21,10 +21,11 @@ class ChatEnv(gym.Env[str, Any]):
     Observations are the prompt and then tool results. Text without a call is the final reply, and is scored.
     """
 
-    def __init__(self, catalog: Catalog[SqlEnvironment]) -> None:
+    def __init__(self, catalog: Catalog, chat_format: ChatFormat | None = None) -> None:
         self.observation_space = AnyText()
         self.action_space = AnyAction()
         self.catalog = catalog
+        self._format = chat_format
         self._episode: Episode | None = None
 
     @property
@@ -41,30 +42,38 @@ class ChatEnv(gym.Env[str, Any]):
     def task(self) -> Task:
         return self.episode.task
 
+    @property
+    def transcript(self) -> Transcript:
+        return self.episode.transcript
+
+    @cached_property
+    def _np_random(self) -> np.random.Generator | None:  # type: ignore[override]
+        """Gymnasium's generator, made only on need, since seeding one costs more than a reset."""
+        return None if self._np_random_seed is None else np.random.default_rng(self._np_random_seed)
+
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[str, dict[str, Any]]:
-        super().reset(seed=seed)
+        if seed is not None:
+            self._np_random_seed = checked("seed", seed, Whole)
+            vars(self).pop("_np_random", None)
         for key in options or ():
             if key != "task":
                 raise UsageError(f"reset() has no option {key!r}. {suggest(key, ['task'])}")
         task = self.catalog.choose(options, self)
         environment = self.catalog.environments[task.env]
-        self._episode = environment.start(task)
+        self._episode = environment.start(Start(task, seed), self._format)
         return task.prompt, {
             "task": task.id,
             "instructions": environment.instructions,
-            "tools": list(environment.tools),
+            "tools": environment.tools,
             "messages": self._episode.opening(),
         }
 
     def step(self, action: Any) -> Transition:
-        return self.transition(self.episode.step(action))
-
-    def transition(self, step: Step) -> Transition:
-        """The second half of `step`, which waits for the judge if there is one."""
-        info = {"task": self.task.id, "errors": step.errors, "messages": step.messages}
-        if (verdict := step.verdict) is None:
-            return step.observation, 0.0, False, False, info
+        turn = self.episode.step(action)
+        info = {"task": self.task.id, "errors": turn.errors, "messages": list(turn.messages)}
+        if (verdict := turn.verdict) is None:
+            return turn.observation, 0.0, False, False, info
         info["verdict"], info["scored"] = verdict.explanation, verdict.scored
         if verdict.guessed:
             info["guessed"] = verdict.guessed
-        return step.observation, float(verdict.reward), step.terminated, step.truncated, info
+        return turn.observation, float(verdict.reward), turn.terminated, turn.truncated, info

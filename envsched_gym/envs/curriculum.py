@@ -7,10 +7,10 @@ import gymnasium as gym
 from gymnasium.envs.registration import EnvSpec
 from gymnasium.utils import RecordConstructorArgs
 
-from envsched_gym.envs.chat_env import Transition
-from envsched_gym.envs.transcript import Transcript
+from envsched_gym.core import Ticket, Transcript
+from envsched_gym.envs.recorder import Recorder, Transition
 from envsched_gym.errors import UsageError
-from envsched_gym.scheduling import Dispatcher, Rollout, Scheduler
+from envsched_gym.scheduling import Dispatcher, Scheduler
 from envsched_gym.scheduling.dispatcher import GroupSize
 
 
@@ -26,8 +26,9 @@ class Curriculum(gym.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
         RecordConstructorArgs.__init__(self, scheduler=scheduler, group_size=group_size)
         gym.Wrapper.__init__(self, env)
         self.scheduler = scheduler
-        self._dispatcher: Dispatcher[None] = Dispatcher(scheduler, group_size)
-        self._playing: tuple[Rollout, Transcript] | None = None
+        self._dispatcher: Dispatcher[Transcript] = Dispatcher(scheduler, group_size)
+        self._recorder = Recorder(env)
+        self._ticket: Ticket | None = None
 
     @property
     def spec(self) -> EnvSpec | None:  # type: ignore[override]  # read-only, as in gym.Wrapper
@@ -40,36 +41,34 @@ class Curriculum(gym.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
         self._cancel()
         if options and options.get("task") is not None:
             return self.env.reset(seed=seed, options=options)
-        [rollout] = self._dispatcher.issue()
+        [self._ticket] = [ticket] = self._dispatcher.issue()
         if seed is None or self._dispatcher.group_size != 1:
-            seed = rollout.pick.seed
+            seed = ticket.seed
         try:
-            observation, info = self.env.reset(seed=seed, options={**(options or {}), "task": rollout.pick.task})
-            self._playing = rollout, Transcript.begin(rollout.pick.task, 0, info)
+            return self._recorder.reset(seed, {**(options or {}), "task": ticket.task})
         except BaseException:
-            self._dispatcher.cancel(rollout)
+            self._cancel()
             raise
-        return observation, info
 
     def step(self, action: Any) -> Transition:
-        observation, reward, terminated, truncated, info = self.env.step(action)
-        if self._playing:
-            rollout, transcript = self._playing
-            transcript.add(float(reward), info)
-            if terminated or truncated:
-                self._dispatcher.finish(rollout, transcript.end(info), None)
-                self._playing = None
-        return observation, float(reward), terminated, truncated, info
+        if (ticket := self._ticket) is None:
+            observation, reward, terminated, truncated, info = self.env.step(action)
+            return observation, float(reward), terminated, truncated, info
+        transition = self._recorder.step(action)
+        self._dispatcher.follow(ticket, self._recorder.transcript)
+        if self._recorder.transcript.done:
+            self._ticket = None
+        return transition
 
     def close(self) -> None:
-        self._playing = None
+        self._ticket = None
         self._dispatcher.cancel_all()
         super().close()
 
     def _cancel(self) -> None:
-        if self._playing:
-            self._dispatcher.cancel(self._playing[0])
-            self._playing = None
+        if self._ticket:
+            self._dispatcher.cancel(self._ticket)
+            self._ticket = None
 
     def __getstate__(self) -> NoReturn:
         raise UsageError(

@@ -7,14 +7,12 @@ from typing import Any
 import gymnasium as gym
 from gymnasium.envs.registration import EnvSpec
 
-from envsched_gym.envs.catalog import Catalog, RegistryLike
+from envsched_gym.chat.format import ChatFormat
+from envsched_gym.envs.catalog import Catalog, RegistryLike, require_chats
 from envsched_gym.envs.chat_env import ChatEnv
 from envsched_gym.envs.level_env import LevelEnv, Levels, Wrap, wrapped
 from envsched_gym.errors import UsageError
 from envsched_gym.ids import gym_id
-from envsched_gym.sources.gymnasium import GymnasiumEnvironment
-from envsched_gym.sources.sql.environment import SqlEnvironment
-from envsched_gym.sources.table import TableEnvironment
 
 
 class EnvFactory:
@@ -26,17 +24,24 @@ class EnvFactory:
         names: Collection[str],
         wrappers: Sequence[Wrap] = (),
         render_mode: str | None = None,
+        chat_format: ChatFormat | None = None,
     ) -> None:
         self.catalog = _catalog(registry, names)
-        self._wrappers = wrappers
+        self._wrappers, self._format = wrappers, chat_format
         self._levels = None
-        if isinstance(next(iter(self.catalog.environments.values())), GymnasiumEnvironment):
+        if chat_format is not None:
+            if not isinstance(chat_format, ChatFormat):
+                raise UsageError(
+                    f"chat_format must be an eg.ChatFormat(tokenizer), not a {type(chat_format).__name__}."
+                )
+            require_chats(registry, self.catalog.tasks, chat_format)
+        if next(iter(self.catalog.environments.values())).interface == "gymnasium":
             self._levels = Levels(self.catalog, wrappers, render_mode)
         elif render_mode is not None:
             raise UsageError(f"A declared environment is text, and has no render_mode {render_mode!r}.")
 
     def __call__(self) -> gym.Env[Any, Any]:
-        return LevelEnv(self._levels) if self._levels else wrapped(ChatEnv(self.catalog), self._wrappers)
+        return LevelEnv(self._levels) if self._levels else wrapped(ChatEnv(self.catalog, self._format), self._wrappers)
 
 
 @dataclass(frozen=True)
@@ -57,10 +62,11 @@ def make_env(
     *,
     wrappers: Sequence[Wrap] = (),
     render_mode: str | None = None,
+    chat_format: ChatFormat | None = None,
 ) -> gym.Env[Any, Any]:
     """An env that plays the named environment, or with no name any playable task of the registry."""
     entry_point = EntryPoint(registry, name)
-    options: dict[str, Any] = {"wrappers": wrappers, "render_mode": render_mode}
+    options: dict[str, Any] = {"wrappers": wrappers, "render_mode": render_mode, "chat_format": chat_format}
     env = entry_point(**options)
     env.unwrapped.spec = EnvSpec(gym_id(name or "registry"), entry_point, kwargs=options)
     return env
@@ -68,19 +74,19 @@ def make_env(
 
 def playable(registry: RegistryLike) -> list[str]:
     """The names of the environments that are not task tables."""
-    return [name for name, each in registry.environments.items() if not isinstance(each, TableEnvironment)]
+    return [name for name, each in registry.environments.items() if each.interface]
 
 
-def _catalog(registry: RegistryLike, names: Collection[str]) -> Catalog[Any]:
+def _catalog(registry: RegistryLike, names: Collection[str]) -> Catalog:
     known = registry.environments
     for name in names or known:
-        if isinstance(registry.environment(name), TableEnvironment):
+        if registry.environment(name).interface is None:
             raise UsageError(
                 f"{name!r} is a task table, which can be scheduled but not played. Run it yourself, "
                 "with scheduler.sample() and scheduler.report(), or leave it out with registry.subset([...])."
             )
-    declared = [name for name in names if isinstance(known[name], SqlEnvironment)]
-    external = [name for name in names if isinstance(known[name], GymnasiumEnvironment)]
+    declared = [name for name in names if known[name].interface == "chat"]
+    external = [name for name in names if known[name].interface == "gymnasium"]
     if declared and external:
         raise UsageError(
             f"Incompatible spaces: {declared[0]!r} is declared and plays text, but {external[0]!r} has the "

@@ -8,10 +8,9 @@ import gymnasium as gym
 
 from envsched_gym.core import Task
 from envsched_gym.envs.catalog import Catalog
-from envsched_gym.envs.chat_env import Transition
+from envsched_gym.envs.recorder import Transition
 from envsched_gym.envs.spaces import shared_space
 from envsched_gym.errors import UsageError
-from envsched_gym.sources.gymnasium import GymnasiumEnvironment
 
 Wrap = Callable[[gym.Env[Any, Any]], gym.Env[Any, Any]]
 
@@ -30,9 +29,7 @@ class Levels:
     Wrappers go around each task's own env, so they can reach its internals and can even out its spaces.
     """
 
-    def __init__(
-        self, catalog: Catalog[GymnasiumEnvironment], wrappers: Sequence[Wrap], render_mode: str | None
-    ) -> None:
+    def __init__(self, catalog: Catalog, wrappers: Sequence[Wrap], render_mode: str | None) -> None:
         self.catalog = catalog
         self.render_mode = render_mode
         self._wrappers = wrappers

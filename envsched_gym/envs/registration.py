@@ -1,17 +1,18 @@
 """Gymnasium ids for a registry's environments."""
 
 from functools import partial
+from pathlib import Path
 
 import gymnasium as gym
 from gymnasium.envs.registration import EnvSpec
 
 from envsched_gym.bundled import ENVIRONMENTS
+from envsched_gym.core import Environment
 from envsched_gym.envs.catalog import RegistryLike
 from envsched_gym.envs.factory import EntryPoint, playable
 from envsched_gym.envs.vector.make import make_vec
 from envsched_gym.errors import UsageError
 from envsched_gym.ids import NAMESPACE, gym_id
-from envsched_gym.sources.base import BaseEnvironment
 
 
 def register(registry: RegistryLike, namespace: str = NAMESPACE) -> list[str]:
@@ -33,7 +34,8 @@ def register(registry: RegistryLike, namespace: str = NAMESPACE) -> list[str]:
     return list(ids.values())
 
 
-def _same_file(spec: EnvSpec, environment: BaseEnvironment) -> bool:
+def _same_file(spec: EnvSpec, environment: Environment) -> bool:
+    path = Path(environment.where.file).resolve()
     if isinstance(spec.entry_point, EntryPoint):
-        return spec.entry_point.registry.environments[environment.name].path == environment.path
-    return spec.namespace == NAMESPACE and environment.path.is_relative_to(ENVIRONMENTS)
+        return Path(spec.entry_point.registry.environments[environment.name].where.file).resolve() == path
+    return spec.namespace == NAMESPACE and path.is_relative_to(ENVIRONMENTS)

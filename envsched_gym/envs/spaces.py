@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from envsched_gym.chat.actions import Truncate
+from envsched_gym.core import Reply, Truncate
 
 _LETTERS = list(string.ascii_letters + " ")
 
@@ -37,10 +37,14 @@ class AnyText(spaces.Space[Any]):
 
 
 class AnyAction(AnyText):
-    """Model text, a call, a list of calls, an assistant message or `Truncate()`. Samples are replies."""
+    """Model text, its token ids, a call, a list of calls, an assistant message or `Truncate()`. Samples are replies."""
 
     def contains(self, x: Any) -> bool:
-        return isinstance(x, str | Mapping | list | tuple | Truncate) or hasattr(x, "model_dump")
+        return (
+            isinstance(x, str | Mapping | list | tuple | Truncate | Reply)
+            or hasattr(x, "model_dump")
+            or getattr(x, "ndim", 0) == 1
+        )
 
 
 def shared_space(a: spaces.Space[Any], b: spaces.Space[Any]) -> spaces.Space[Any] | None:

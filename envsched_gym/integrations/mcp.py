@@ -4,10 +4,9 @@ import asyncio
 from collections.abc import Container
 from typing import Any
 
-from envsched_gym.core import Verdict
-from envsched_gym.errors import EnvSchedError, UsageError, import_extra
+from envsched_gym.core import Transcript, Verdict
+from envsched_gym.errors import EnvSchedError, import_extra
 from envsched_gym.registry import Registry
-from envsched_gym.sources.sql.environment import SqlEnvironment
 from envsched_gym.spec import limits
 from envsched_gym.spec.values import as_json
 
@@ -29,14 +28,10 @@ class TaskServer:
     def __init__(self, registry: Registry, task_id: str) -> None:
         task = registry.task(task_id)
         environment = registry.environments[task.env]
-        if not isinstance(environment, SqlEnvironment):
-            raise UsageError(f"{task.env} declares no tools, so there are none to serve.")
-        self.verdict: Verdict | None = None
-        """None until the episode has ended."""
         self._environment = environment
         self._episode = environment.start(task)
-        self._turn = asyncio.Lock()
-        taken = {tool["function"]["name"] for tool in environment.tools}
+        self._one_at_a_time = asyncio.Lock()
+        self._own = taken = {tool["function"]["name"] for tool in environment.tools}
         self._get_task, self._submit = _unused("get_task", taken), _unused("submit_reply", taken)
         self.server = Server(
             f"envsched-{task.env}",
@@ -44,6 +39,15 @@ class TaskServer:
             on_list_tools=self._list_tools,
             on_call_tool=self._call_tool,
         )
+
+    @property
+    def transcript(self) -> Transcript:
+        return self._episode.transcript
+
+    @property
+    def verdict(self) -> Verdict | None:
+        """None until the episode has ended."""
+        return self.transcript.ending
 
     async def serve_stdio(self) -> None:
         """Until the client closes the input."""
@@ -62,7 +66,11 @@ class TaskServer:
         )
 
     async def _call_tool(self, context: Any, params: types.CallToolRequestParams) -> types.CallToolResult:
-        async with self._turn:  # in order, and on a thread, so that a slow handler or judge does not hold up pings
+        if params.name not in (self._get_task, self._submit, *self._own):
+            raise MCPError(types.INVALID_PARAMS, f"Unknown tool {params.name[:80]!r}.")
+        async with (
+            self._one_at_a_time
+        ):  # in order, and on a thread, so that a slow handler or judge does not hold up pings
             try:
                 return await asyncio.to_thread(self._call, params.name, params.arguments or {})
             except EnvSchedError as error:  # an author's mistake, which is no observation
@@ -76,17 +84,16 @@ class TaskServer:
             return _error(f"The episode is over. {self.verdict or ''}".strip())
         if name == self._submit:
             return self._finish(arguments.get("reply"))
-        step = self._episode.step({"name": name, "arguments": arguments})
-        self.verdict = step.verdict
-        texts = [step.observation, *([f"The episode is over, with reward 0. {self.verdict}"] if self.verdict else [])]
-        return types.CallToolResult(content=[types.TextContent(text=text) for text in texts], is_error=step.errors > 0)
+        turn = self._episode.step({"name": name, "arguments": arguments})
+        texts = [turn.observation, *([f"The episode is over, with reward 0. {self.verdict}"] if self.verdict else [])]
+        return types.CallToolResult(content=[types.TextContent(text=text) for text in texts], is_error=turn.errors > 0)
 
     def _finish(self, reply: Any) -> types.CallToolResult:
         if isinstance(reply, int | float):  # as a model tends to give an answer that is a number
             reply = as_json(reply)
         if not isinstance(reply, str) or len(reply) > limits.ACTION_CHARACTERS:
             return _error(f"{self._submit} needs `reply`, a text of at most {limits.ACTION_CHARACTERS:,} characters.")
-        verdict = self.verdict = self._episode.finish(reply)
+        verdict = self._episode.finish(reply)
         reward = verdict.reward if verdict.scored else None
         return _result({"reward": reward, "scored": verdict.scored, "verdict": verdict.explanation})
 

@@ -1,10 +1,9 @@
 """Which task to roll out next. This layer knows ids and arrays, and nothing of SQL or Gymnasium."""
 
 from envsched_gym.scheduling.dispatcher import Dispatcher
-from envsched_gym.scheduling.groups import Rollout, RolloutGroup
+from envsched_gym.scheduling.groups import RolloutGroup
 from envsched_gym.scheduling.monitoring.explanation import Explanation
 from envsched_gym.scheduling.monitoring.health import Finding, Health, HealthWarning
-from envsched_gym.scheduling.outcomes import Outcome
 from envsched_gym.scheduling.persistence.checkpoint import CheckpointError
 from envsched_gym.scheduling.persistence.event_file import read_events
 from envsched_gym.scheduling.playlist import Playlist
@@ -31,12 +30,10 @@ __all__ = [
     "Finding",
     "Health",
     "HealthWarning",
-    "Outcome",
     "Pick",
     "Plan",
     "Playlist",
     "Prediction",
-    "Rollout",
     "RolloutGroup",
     "Run",
     "RunningStats",

@@ -1,15 +1,20 @@
 """The one path between a scheduler and whatever plays episodes."""
 
 import math
+import warnings
 from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from itertools import count
 from typing import Generic, Literal, Protocol
 
 from envsched_gym.checks import Count, checked
+from envsched_gym.core import Outcome, Ticket, Transcript
 from envsched_gym.errors import UsageError
-from envsched_gym.scheduling.groups import Data, Rollout, RolloutGroup, more_rollouts
-from envsched_gym.scheduling.outcomes import Outcome, Rewards
+from envsched_gym.scheduling.groups import Data, RolloutGroup, more_rollouts
+from envsched_gym.scheduling.monitoring.calls import PATIENCE, CallWatch
+from envsched_gym.scheduling.monitoring.health import HealthWarning
+from envsched_gym.scheduling.outcomes import Rewards
 from envsched_gym.scheduling.state.open_picks import Pick
 
 GroupSize = Count | Literal["auto"]
@@ -34,7 +39,7 @@ class _OpenGroup(Generic[Data]):
 
 
 class Dispatcher(Generic[Data]):
-    """Turns picks into rollouts, and finished rollouts into groups, which it reports.
+    """Turns picks into tickets, and finished rollouts into groups, which it reports.
 
     A group closes when each of its rollouts is finished or cancelled. With no result, its pick is cancelled.
     With `group_size="auto"` a group comes in waves, until `more_rollouts` is content.
@@ -46,8 +51,10 @@ class Dispatcher(Generic[Data]):
         self.source = source
         self.group_size: GroupSize = checked("group_size", group_size, GroupSize)
         self._manual = checked("report", report, Reporting) == "manual"
-        self._waiting: deque[tuple[Rollout, _OpenGroup[Data]]] = deque()
-        self._running: dict[Rollout, _OpenGroup[Data]] = {}
+        self._waiting: deque[tuple[Ticket, _OpenGroup[Data]]] = deque()
+        self._running: dict[int, tuple[Ticket, _OpenGroup[Data]]] = {}
+        self._ids = count()
+        self._watch = CallWatch()
         self._open: dict[_OpenGroup[Data], None] = {}  # an ordered set, so that cancelling is repeatable
 
     @property
@@ -60,7 +67,7 @@ class Dispatcher(Generic[Data]):
         """How many rollouts of open groups are still to be issued."""
         return len(self._waiting)
 
-    def issue(self, n: int = 1) -> list[Rollout]:
+    def issue(self, n: int = 1) -> list[Ticket]:
         """The next `n` rollouts: open groups first, then new picks. Fewer only when a `Playlist` runs out."""
         if (missing := n - len(self._waiting)) > 0:
             size = more_rollouts([]) if self.group_size == "auto" else self.group_size
@@ -68,30 +75,42 @@ class Dispatcher(Generic[Data]):
                 group: _OpenGroup[Data] = _OpenGroup(pick)
                 self._open[group] = None
                 self._grow(group, size)
-        issued = dict(self._waiting.popleft() for _ in range(min(n, len(self._waiting))))
-        self._running |= issued
-        return list(issued)
+        issued = [self._waiting.popleft() for _ in range(min(n, len(self._waiting)))]
+        self._running.update((pair[0].id, pair) for pair in issued)
+        return [ticket for ticket, _ in issued]
 
-    def finish(self, rollout: Rollout, outcome: Outcome | None, episode: Data) -> RolloutGroup[Data] | None:
+    def follow(
+        self: "Dispatcher[Transcript]", ticket: Ticket | int, transcript: Transcript
+    ) -> RolloutGroup[Transcript] | None:
+        """Look at an episode after a step, and finish its ticket if it is done. Warns if no rollout makes a call."""
+        group = self.finish(ticket, transcript.outcome, transcript) if transcript.done else None
+        if self._watch.is_suspect(transcript) and self._watch.failures == PATIENCE:
+            warnings.warn(self._watch.message, HealthWarning, stacklevel=2)
+        return group
+
+    def finish(self, ticket: Ticket | int, outcome: Outcome | None, episode: Data) -> RolloutGroup[Data] | None:
         """Take a rollout's raw outcome (None if unscored), and return its group if this closed it.
 
         `episode` is anything that the caller wants back with the group. A repeat is ignored.
         """
-        if rollout not in self._running:
+        if (running := self._running.get(_id_of(ticket))) is None:
             return None
+        ticket, group = running
         if outcome is not None:
-            _require_finite(rollout.pick, outcome.reward)
-        group = self._take_back(rollout)
-        group.results[rollout.index] = outcome, episode
+            _require_finite(group.pick, outcome.reward)
+        del self._running[ticket.id]
+        group.back += 1
+        group.results[ticket.place] = outcome, episode
         if group.back == group.size and self.group_size == "auto":
             self._grow(group, more_rollouts(self._scaled(group)))
         return self._close(group) if group.back == group.size else None
 
-    def cancel(self, rollout: Rollout) -> RolloutGroup[Data] | None:
+    def cancel(self, ticket: Ticket | int) -> RolloutGroup[Data] | None:
         """Give up a rollout, which then counts for nothing. Return its group if this closed it, short."""
-        if rollout not in self._running:
+        if _id_of(ticket) not in self._running:
             return None
-        group = self._take_back(rollout)
+        _, group = self._running.pop(_id_of(ticket))
+        group.back += 1
         return self._close(group) if group.back == group.size else None
 
     def cancel_all(self) -> list[RolloutGroup[Data]]:
@@ -107,15 +126,10 @@ class Dispatcher(Generic[Data]):
         low, high = self.source.reward_range(group.pick.task)
         self.source.report(group.pick, [each and _clipped(each, low, high) for each in outcomes])
 
-    def _grow(self, group: _OpenGroup[Data], count: int) -> None:
-        indexes = range(group.size, group.size + count)
-        self._waiting.extend((Rollout(group.pick, index), group) for index in indexes)
-        group.size += len(indexes)
-
-    def _take_back(self, rollout: Rollout) -> _OpenGroup[Data]:
-        group = self._running.pop(rollout)
-        group.back += 1
-        return group
+    def _grow(self, group: _OpenGroup[Data], more: int) -> None:
+        pick, places = group.pick, range(group.size, group.size + more)
+        self._waiting.extend((Ticket(next(self._ids), pick.id, place, pick.task, pick.seed), group) for place in places)
+        group.size += more
 
     def _scaled(self, group: _OpenGroup[Data]) -> list[float | None]:
         low, high = self.source.reward_range(group.pick.task)
@@ -134,6 +148,10 @@ class Dispatcher(Generic[Data]):
         if not self._manual:
             self.report(closed)
         return closed
+
+
+def _id_of(ticket: Ticket | int) -> int:
+    return ticket.id if isinstance(ticket, Ticket) else ticket
 
 
 def _require_finite(pick: Pick, reward: float) -> float:

@@ -1,4 +1,4 @@
-"""Rollouts, and the groups that they come back in."""
+"""The groups that rollouts come back in, and the rule behind `group_size="auto"`."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,19 +7,10 @@ from typing import Generic, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from envsched_gym.scheduling.outcomes import Outcome
+from envsched_gym.core import Outcome
 from envsched_gym.scheduling.state.open_picks import Pick
 
 Data = TypeVar("Data")
-
-
-@dataclass(frozen=True, slots=True, eq=False)
-class Rollout:
-    """A ticket for one episode of `pick.task`, started with `pick.seed`. Finish it or cancel it."""
-
-    pick: Pick
-    index: int
-    """Its place in its group."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +21,7 @@ class RolloutGroup(Generic[Data]):
     outcomes: list[Outcome | None]
     """Neither scaled nor clipped. None where the rollout is unscored."""
     episodes: list[Data]
-    """What the caller kept of each rollout. A vector env keeps a `Transcript`."""
+    """What the caller kept of each rollout. Every driver of episodes keeps its `Transcript`."""
 
     @property
     def id(self) -> int:

@@ -1,24 +1,12 @@
 """Rewards as callers report them, checked and scaled before anything learns from them."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from typing import Any, NamedTuple, SupportsFloat
 
 import numpy as np
 
+from envsched_gym.core import Outcome
 from envsched_gym.errors import UsageError
-
-
-@dataclass(frozen=True, slots=True)
-class Outcome:
-    """One rollout's reward, for when a bare number does not say enough."""
-
-    reward: float
-    verified: bool = True
-    """False if the rollout never reached the verifier. It counts for the mean, but not for the variance."""
-    guessed: str | None = None
-    """Evidence that the reward was won with a key that the agent was never shown. It blocks the task."""
-
 
 Rewards = Iterable[SupportsFloat | Outcome | None]
 

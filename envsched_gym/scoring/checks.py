@@ -4,7 +4,11 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from envsched_gym.core import Verdict
 from envsched_gym.scoring.effects import Effect, Effects, show, shown
+
+PASSED = Verdict(1.0, "Passed.")
+_MOST_LINES = 40
 
 
 class Check(NamedTuple):
@@ -58,3 +62,12 @@ def _describe(effect: Effect) -> str:
     return f"update {table}[{key}] " + ", ".join(
         f"{name}: {shown(before[name])} -> {shown(after[name])}" for name in effect.altered
     )
+
+
+def verdict_of(checks: list[Check], partial_credit: bool) -> Verdict:
+    failures = [each.failure for each in checks if each.failure]
+    if not failures:
+        return PASSED
+    credited = partial_credit and not any(each.collateral for each in checks)
+    more = [f"and {len(failures) - _MOST_LINES} more"] if len(failures) > _MOST_LINES else []
+    return Verdict(1 - len(failures) / len(checks) if credited else 0.0, "\n".join(failures[:_MOST_LINES] + more))

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, Literal, NamedTuple
 
+from envsched_gym.core import CallResult
 from envsched_gym.scoring.replies import mentions
-from envsched_gym.sources.sql.tools.tool import CallResult
 from envsched_gym.spec.values import as_json, as_text
 
 Source = Literal["prompt", "result", "context", "unseen"]

@@ -1,13 +1,17 @@
-"""What every kind of environment offers to the registry."""
+"""What the kinds of environment have in common."""
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, Self
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Literal, Self
 
-from envsched_gym.core import Task
-from envsched_gym.errors import Fault
-from envsched_gym.graph import TaskProfile
+import gymnasium as gym
+import orjson
+
+from envsched_gym.chat.format import ChatFormat
+from envsched_gym.core import CallResult, Episode, Start, Task
+from envsched_gym.errors import Fault, UsageError
+from envsched_gym.graph.features import TaskProfile
 from envsched_gym.spec.files.source import Where
 
 HoldsOut = Callable[[str, str, str], bool]
@@ -15,27 +19,45 @@ HoldsOut = Callable[[str, str, str], bool]
 
 
 @dataclass(eq=False, repr=False)
-class BaseEnvironment:
+class BaseEnvironment(ABC):
+    """Meets `Environment` for tasks that can be scheduled but not played."""
+
     name: str
     description: str
     tasks: list[Task]
     reward_range: tuple[float, float]
     where: Where
-
-    @property
-    def path(self) -> Path:
-        return Path(self.where.file).resolve()
+    instructions: str = field(default="", kw_only=True)
+    tools_json: str = field(default="[]", kw_only=True)
+    interface: ClassVar[Literal["chat", "gymnasium"] | None] = None
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.name!r} with {len(self.tasks)} tasks>"
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
-        return self  # no episode ever changes it
+        return self
 
-    def profiles(self, tasks: Iterable[Task]) -> Iterator[TaskProfile]:
-        """What the task graph compares."""
-        raise NotImplementedError
+    @property
+    def tools(self) -> list[dict[str, Any]]:
+        return list(orjson.loads(self.tools_json))
+
+    def start(self, start: Task | Start, chat_format: ChatFormat | None = None) -> Episode:
+        raise UsageError(
+            f"{self.name!r} declares no tools and verifier, so it cannot be played as a chat. "
+            "Leave it out, as with registry.subset([...])."
+        )
+
+    def make(self, task: Task, **overrides: Any) -> gym.Env[Any, Any]:
+        raise UsageError(f"{self.name!r} has no entry_point. Use registry.make({self.name!r}).")
+
+    def needs_judge(self, task: Task) -> bool:
+        return False
+
+    def replay(self, task: Task) -> Sequence[CallResult]:
+        return ()
+
+    @abstractmethod
+    def profiles(self, tasks: Iterable[Task]) -> Iterator[TaskProfile]: ...
 
     def warnings(self) -> Iterator[Fault]:
-        """What loads, but may mislead an agent."""
         return iter(())

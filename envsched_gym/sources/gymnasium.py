@@ -35,6 +35,7 @@ class _Recipe:
 
 @dataclass(eq=False, repr=False)
 class GymnasiumEnvironment(BaseEnvironment):
+    interface = "gymnasium"
     _recipes: dict[str, _Recipe]
     _max_steps: int | None
 

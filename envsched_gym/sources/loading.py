@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from envsched_gym.chat.judge import Judge
+from envsched_gym.core import Environment
 from envsched_gym.errors import suggest
-from envsched_gym.sources.base import BaseEnvironment
 from envsched_gym.sources.gymnasium import build_gymnasium_environment, has_entry_point
 from envsched_gym.sources.sql.environment import build_sql_environment
 from envsched_gym.sources.table import read_task_table
@@ -17,7 +17,7 @@ from envsched_gym.spec.parsing import parse
 
 
 class Loaded(NamedTuple):
-    environments: dict[str, BaseEnvironment]
+    environments: dict[str, Environment]
     """Those that have no fault."""
     scheduler_settings: dict[str, Any]
     suites: list[Suite]
@@ -28,7 +28,7 @@ def load(paths: Iterable[Path], judge: Judge | None = None, only: str | None = N
     """`only` skips the env files that a suite names, but for the one with that stem."""
     faults = Faults()
     discovery = Discovery(paths, faults, only)
-    environments: dict[str, BaseEnvironment] = {}
+    environments: dict[str, Environment] = {}
     for found in discovery.files:
         own = Faults()
         with own.gather():
@@ -49,7 +49,7 @@ def load(paths: Iterable[Path], judge: Judge | None = None, only: str | None = N
     return Loaded(environments, settings, discovery.suites, faults)
 
 
-def _build(found: Found, judge: Judge | None, faults: Faults) -> list[BaseEnvironment]:
+def _build(found: Found, judge: Judge | None, faults: Faults) -> list[Environment]:
     def holds_out(task: str, template: str, env: str) -> bool:
         return any(suite.holds_out(task, template, env) for suite in found.suites)
 
@@ -61,7 +61,7 @@ def _build(found: Found, judge: Judge | None, faults: Faults) -> list[BaseEnviro
     return [build_sql_environment(spec, found.top, holds_out, judge, faults)]
 
 
-def _check_held_out_names(suite: Suite, environments: dict[str, BaseEnvironment], faults: Faults) -> None:
+def _check_held_out_names(suite: Suite, environments: dict[str, Environment], faults: Faults) -> None:
     """A misspelt name would hold out nothing, and so leak the test set into training."""
     for key, attribute in (("rows", "id"), ("templates", "template"), ("environments", "env")):
         if isinstance(names := getattr(suite.spec.held_out, key), list):

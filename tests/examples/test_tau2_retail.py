@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import envsched_gym as eg
-from tests.helpers import run_command
+from tests.helpers import call, run_command
 
 ROOT = Path(__file__).parents[2]
 DATA = ROOT.parent / "shared" / "data" / "tau2_retail"
@@ -47,7 +47,7 @@ def replay(registry, database, record, calls):
     for table, rows in record["changes"].items():
         tool, key = READERS[table]
         for name, changed in rows.items():
-            row = json.loads(episode.copy().call(tool, {key: name}).text)
+            row = json.loads(episode.copy().step({"name": tool, "arguments": {key: name}}).observation)
             assert {field: value for field, value in row.items() if value is not None} == database[table][
                 name
             ] | changed
@@ -86,8 +86,8 @@ def test_what_upstream_wants_communicated_must_be_mentioned(registry):
         wanted = upstream["evaluation_criteria"]["communicate_info"]
         for said in (wanted, wanted[1:]):
             episode = start(registry, upstream["id"])
-            for call in episode.task.solution:
-                episode.step(call)
+            for each in episode.task.solution:
+                episode.step(each)
             assert episode.finish(f"Here you are: {' and '.join(said)}.").reward == (said == wanted)
 
 
@@ -121,12 +121,12 @@ def test_a_folder_without_the_data_is_refused_by_name(tmp_path):
 
 
 def calculate(registry, expression):
-    return start(registry).call("calculate", {"expression": expression})
+    return start(registry).step(call("calculate", expression=expression))
 
 
 @pytest.mark.parametrize(("expression", "value"), [(" 2 + 3*4 ", 14), ("-(1.5 - 4) / 3", 0.83), ("0.1 + 0.2", 0.3)])
 def test_calculate_rounds_to_cents(registry, expression, value):
-    assert json.loads(calculate(registry, expression).text) == value
+    assert json.loads(calculate(registry, expression).observation) == value
 
 
 @pytest.mark.parametrize(
@@ -148,10 +148,10 @@ def test_calculate_rounds_to_cents(registry, expression, value):
     ids=lambda text: text[:10],
 )
 def test_calculate_refuses_all_but_arithmetic(registry, expression):
-    assert not calculate(registry, expression).ok
+    assert calculate(registry, expression).errors
 
 
 def test_no_expression_crashes_calculate(registry):
     rng = random.Random(0)
     texts = ["".join(rng.choices("0123456789+-*/(). ", k=rng.randint(1, 8))) for _ in range(2000)]
-    assert {calculate(registry, text).ok for text in [*texts, "-" * 999 + "1"]} == {True, False}
+    assert {calculate(registry, text).errors for text in [*texts, "-" * 999 + "1"]} == {0, 1}

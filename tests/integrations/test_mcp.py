@@ -69,11 +69,26 @@ def test_what_a_handler_prints_stays_out_of_the_protocol(serve, tmp_path, caplog
 
 
 def test_an_agents_mistakes_are_errors_that_it_can_read_and_get_over(serve):
-    mistakes = [("lite", {}), ("light", {"lamp": "x"}), ("submit_reply", {})]
+    mistakes = [("light", {"lamp": "x"}), ("submit_reply", {})]
     _, results = talk(serve().server, *mistakes, ("light", {"lamp": "3"}), ("submit_reply", {"reply": 3}))
-    assert [result.is_error for result in results] == [True, True, True, False, False]
-    assert "The tools are: light" in read(results[0])["error"]
+    assert [result.is_error for result in results] == [True, True, False, False]
+    assert "Invalid arguments for light" in read(results[0])["error"]
     assert read(results[-1])["reward"] == 1
+
+
+def test_an_unknown_tool_is_a_protocol_error_that_costs_no_step(serve):
+    served = serve()
+
+    async def session():
+        async with Client(served.server) as client:
+            for _ in range(5):
+                with pytest.raises(MCPError, match="Unknown tool 'lite'"):
+                    await client.call_tool("lite", {})
+
+    asyncio.run(session())
+    talk(served.server, ("light", {"lamp": 3}), ("submit_reply", {"reply": "Done."}))
+    assert (served.verdict.reward, served.transcript.steps) == (1, 2)
+    assert [message["role"] for message in served.transcript.messages[2:]] == ["assistant", "tool", "assistant"]
 
 
 def test_there_is_one_attempt(serve):

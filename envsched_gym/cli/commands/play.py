@@ -20,14 +20,10 @@ def command(
     import random
 
     from envsched_gym.cli.browse import describe_tool, find_tasks
-    from envsched_gym.errors import UsageError
-    from envsched_gym.sources.sql.environment import SqlEnvironment
 
     registry, tasks = find_tasks(name, paths)
     task = random.Random(seed).choice(tasks)
     environment = registry.environments[task.env]
-    if not isinstance(environment, SqlEnvironment):
-        raise UsageError(f"{task.env} declares no tools, so it cannot be played here.")
     episode = environment.start(task)
     tools = "\n".join(map(describe_tool, environment.tools))
     typer.echo(f"{task.id}\n\n{environment.instructions}\n\n{tools}\n\n{_HELP}\n\nUser: {task.prompt}")
@@ -39,13 +35,13 @@ def command(
             typer.echo(f"{tools}\n\n{_HELP}")
             continue
         try:
-            step = episode.step(_action(line.strip()))
+            turn = episode.step(_action(line.strip()))
         except ValueError:
             typer.echo(_HELP)
             continue
-        typer.echo(step.observation)
-        if step.verdict is not None:
-            typer.echo(f"Reward {step.verdict.reward:g}. {step.verdict}")
+        typer.echo(turn.observation)
+        if turn.verdict is not None:
+            typer.echo(f"Reward {turn.verdict.reward:g}. {turn.verdict}")
 
 
 def _action(line: str) -> Any:

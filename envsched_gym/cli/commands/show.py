@@ -1,14 +1,13 @@
 from collections import Counter
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from envsched_gym.cli.shared import AsJson, Paths, print_json
 
 if TYPE_CHECKING:
-    from envsched_gym.core import Task
-    from envsched_gym.sources.base import BaseEnvironment
+    from envsched_gym.core import Environment, Task
 
 
 def command(
@@ -27,11 +26,11 @@ def command(
             _show_environment(registry.environments[env], as_json)
 
 
-def _show_environment(environment: "BaseEnvironment", as_json: bool) -> None:
+def _show_environment(environment: "Environment", as_json: bool) -> None:
     from envsched_gym.cli.browse import describe_tool
 
     templates = Counter(task.template for task in environment.tasks)
-    instructions, tools = getattr(environment, "instructions", ""), getattr(environment, "tools", [])
+    instructions, tools = environment.instructions, environment.tools
     if as_json:
         about = {"name": environment.name, "description": environment.description}
         print_json({**about, "instructions": instructions, "tools": tools, "templates": templates})
@@ -45,13 +44,10 @@ def _show_environment(environment: "BaseEnvironment", as_json: bool) -> None:
         typer.echo(f"  {template} ({count})\n    {examples[template].prompt}")
 
 
-def _show_task(environment: "BaseEnvironment", task: "Task", as_json: bool) -> None:
-    from envsched_gym.sources.sql.environment import SqlEnvironment
+def _show_task(environment: "Environment", task: "Task", as_json: bool) -> None:
     from envsched_gym.spec.values import as_json as to_json
 
-    results: list[Any] = [""] * len(task.solution)
-    if isinstance(environment, SqlEnvironment):
-        results = [result.text for result in environment.replay(task)]
+    results = [result.text for result in environment.replay(task)] or [""] * len(task.solution)
     if as_json:
         print_json({**asdict(task), "results": results})
         return

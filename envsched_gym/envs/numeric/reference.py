@@ -7,15 +7,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from envsched_gym.core import Task
+from envsched_gym.core import Environment, Task
 from envsched_gym.envs.numeric.blanks import REPLY, Blank, Mark, spell
 from envsched_gym.envs.numeric.draft import Draft
 from envsched_gym.envs.numeric.situation import Situation
 from envsched_gym.envs.numeric.value_menu import answer_key
 from envsched_gym.envs.numeric.values import key_of
 from envsched_gym.scoring.replies import matches, mentions
-from envsched_gym.sources.base import BaseEnvironment
-from envsched_gym.sources.sql.environment import SqlEnvironment
 
 
 class Demonstration(NamedTuple):
@@ -35,7 +33,7 @@ class Survey:
     """The other tasks' ids, with the reason."""
 
 
-def survey(environments: Mapping[str, BaseEnvironment]) -> Survey:
+def survey(environments: Mapping[str, Environment]) -> Survey:
     """Try every task of `registry.environments`."""
     found = {task.id: demonstrate(each, task) for each in environments.values() for task in each.tasks}
     return Survey(
@@ -44,19 +42,19 @@ def survey(environments: Mapping[str, BaseEnvironment]) -> Survey:
     )
 
 
-def first_draft(environment: SqlEnvironment, task: Task) -> Draft:
+def first_draft(environment: Environment, task: Task) -> Draft:
     return Draft(Situation.opening(task.env, task.prompt, environment.instructions, environment.tools))
 
 
-def demonstrate(environment: BaseEnvironment, task: Task) -> Demonstration | str:
+def demonstrate(environment: Environment, task: Task) -> Demonstration | str:
     """The choices that solve a task, or the reason why there are none.
 
     Where the solution's value is not on offer, another stands in, since the verifier may not mind (as with a
     note that only has to be there). The verifier has the last word.
     """
-    if not isinstance(environment, SqlEnvironment):
+    if environment.interface != "chat":
         return "its environment declares no tools"
-    if environment.verifier(task) == "llm_judge":
+    if environment.needs_judge(task):
         return "it needs a judge"
     episode, draft, speller = environment.start(task), first_draft(environment, task), _Speller()
     tools = {tool.name: tool for tool in draft.seen.briefing.toolbox.choices[:-1]}
@@ -64,10 +62,10 @@ def demonstrate(environment: BaseEnvironment, task: Task) -> Demonstration | str
         if call["name"] not in tools:
             return f"its solution calls {call['name']!r}, which is not a tool"
         draft = speller.write(draft, tools[call["name"]], call["arguments"])
-        step = episode.step(draft.action)
-        if step.verdict is not None:
+        turn = episode.step(draft.action)
+        if turn.verdict is not None:
             return "its solution takes more than max_steps"
-        draft = draft.after(step.observation, step.errors > 0)
+        draft = draft.after(turn.observation, turn.errors > 0)
     draft = speller.write(draft, REPLY, list(_reply_parts(draft, task.answer)))
     verdict = episode.step(draft.action).verdict
     if verdict is None or verdict.reward < 1:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from envsched_gym.envs.numeric.values import Scalar, Value, key_of, kind_of, looks, read_text
+from envsched_gym.envs.numeric.values import Scalar, Value, find_values, key_of, kind_of, looks
 
 MAX_ROWS = 32
 """Later elements of a list are not read."""
@@ -70,7 +70,7 @@ def read_result(tool: str, text: str, context: tuple[Anchors, ...]) -> Reading:
 
 def read_error(text: str) -> Reading:
     """Read the JSON of a call that failed."""
-    passage = read_text(str(orjson.loads(text)["error"]), "error")
+    passage = find_values(str(orjson.loads(text)["error"]), "error")
     return Reading(passage.values, f"error {passage.cue}")
 
 

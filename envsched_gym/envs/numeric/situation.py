@@ -10,7 +10,7 @@ import orjson
 from envsched_gym.envs.numeric.blanks import REPLY, Blank, tool_blank
 from envsched_gym.envs.numeric.menu import MAX_OPTIONS
 from envsched_gym.envs.numeric.results import Anchors, Reading, Row, read_error, read_result
-from envsched_gym.envs.numeric.values import Scalar, Value, read_text, stems
+from envsched_gym.envs.numeric.values import Scalar, Value, find_values, stems
 from envsched_gym.errors import UsageError
 
 Use = tuple[str, Scalar]
@@ -114,11 +114,11 @@ def _toolbox(env: str, tools: bytes) -> Toolbox:
 @lru_cache(1 << 14)
 def _briefing(toolbox: Toolbox, prompt: str, instructions: str) -> tuple[Briefing, dict[Scalar, Value]]:
     """With the values of both texts. Instructions are long, so their plain words are not on offer."""
-    request = read_text(prompt, "prompt")
+    request = find_values(prompt, "prompt")
     asked = dict(sorted(request.values.items(), key=lambda item: not item[1].topic))
     rules = {
         key: value
-        for key, value in read_text(instructions, "rule").values.items()
+        for key, value in find_values(instructions, "rule").values.items()
         if value.kind not in ("word", "name") and key not in asked
     }
     anchors = (

@@ -88,7 +88,7 @@ def stems(text: str) -> frozenset[str]:
 
 
 @lru_cache(1 << 14)
-def read_text(text: str, source: str) -> Passage:
+def find_values(text: str, source: str) -> Passage:
     """Find the quotations, tokens and runs of capitalised words in a prompt, instructions or an error."""
     tokens = list(_tokens(text))
     wording = ["^", "^", *(token.wording for token in tokens), "$"]

@@ -9,14 +9,14 @@ import gymnasium as gym
 import numpy as np
 from numpy.typing import NDArray
 
-from envsched_gym.chat.actions import Truncate
-from envsched_gym.envs.chat_env import ChatEnv, Transition
+from envsched_gym.core import Environment, Truncate
+from envsched_gym.envs.chat_env import ChatEnv
 from envsched_gym.envs.numeric.draft import Draft
 from envsched_gym.envs.numeric.menu import MAX_OPTIONS, Menu, hash_words
 from envsched_gym.envs.numeric.reference import Survey, survey
 from envsched_gym.envs.numeric.situation import Situation
+from envsched_gym.envs.recorder import Transition
 from envsched_gym.errors import UsageError
-from envsched_gym.sources.base import BaseEnvironment
 
 Observation = NDArray[np.float32]
 
@@ -25,7 +25,7 @@ OPTION_WIDTH = 16
 _POSITIONS = np.arange(MAX_OPTIONS)
 _DRAWS = 1000
 
-_surveys: WeakKeyDictionary[BaseEnvironment, Survey] = WeakKeyDictionary()
+_surveys: WeakKeyDictionary[Environment, Survey] = WeakKeyDictionary()
 
 
 class NumericView(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorArgs):

@@ -37,7 +37,7 @@ def slot_seeds(seed: Any, size: int) -> Sequence[int | None]:
     return per_slot("seeds", seed, size)
 
 
-def slot_tasks(tasks: Any, size: int, catalog: Catalog[Any]) -> list[str | None]:
+def slot_tasks(tasks: Any, size: int, catalog: Catalog) -> list[str | None]:
     named = per_slot("tasks", tasks.tolist() if isinstance(tasks, np.ndarray) else tasks, size)
     return [None if task is None else catalog.find(task).id for task in named]
 

@@ -11,10 +11,10 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space, concatenate, create_empty_array
 from numpy.typing import NDArray
 
-from envsched_gym.envs.chat_env import Transition
+from envsched_gym.core import Transcript
 from envsched_gym.envs.factory import EnvFactory
+from envsched_gym.envs.recorder import Transition
 from envsched_gym.envs.spaces import AnyText
-from envsched_gym.envs.transcript import Transcript
 from envsched_gym.envs.vector import arguments
 from envsched_gym.envs.vector.infos import batch_infos
 from envsched_gym.envs.vector.seating import Seating
@@ -170,22 +170,17 @@ class CurriculumVectorEnv(VectorEnv[Any, Any, NDArray[Any]]):
         return self.autoreset_mode is AutoresetMode.DISABLED and not self._seating.exhausted
 
     def _play(self, moves: Mapping[int, Any]) -> dict[int, Transition]:
-        steps = {}
-        for slot, step in self.slots.step(moves).items():
-            if step is None:
-                steps[slot] = self._lose(slot)
-                continue
-            self._observations[slot], reward, terminated, truncated, info = steps[slot] = step
-            self._seating.advance(slot, reward, terminated or truncated, info)
+        steps = {slot: step or self._lose(slot) for slot, step in self.slots.step(moves).items()}
+        for slot, step in steps.items():
+            self._observations[slot] = step[0]
+            self._seating.advance(slot, step[4])
         return steps
 
     def _lose(self, slot: int) -> Transition:
         """End an episode whose worker died, as truncated and unscored."""
-        transcript = self._seating.transcripts[slot]
-        info: dict[str, Any] = {"task": transcript and transcript.task, "errors": 0, "messages": []}
-        self._seating.advance(slot, 0.0, False, info)
-        self._seating.cancel([slot])
-        info |= {"verdict": "Cancelled: its worker died.", "scored": False}
+        transcript = self.slots.transcripts[slot]
+        transcript.abandon("its worker died.")
+        info = {"task": transcript.task, "errors": 0, "messages": [], "verdict": transcript.verdict, "scored": False}
         return self._observations[slot], 0.0, False, True, info
 
     def _restart_at_once(self, infos: Infos) -> None:
@@ -197,14 +192,14 @@ class CurriculumVectorEnv(VectorEnv[Any, Any, NDArray[Any]]):
             infos[slot] = infos.get(slot, {}) | info
 
     def _refill(self, slots: Sequence[int], options: Mapping[str, Any]) -> Infos:
-        picks = {slot: rollout.pick for slot, rollout in self._seating.seat(slots).items()}
-        return self._start({slot: (pick.seed, {**options, "task": pick.task}) for slot, pick in picks.items()})
+        tickets = self._seating.seat(slots)
+        return self._start({slot: (each.seed, {**options, "task": each.task}) for slot, each in tickets.items()})
 
     def _start(self, starts: Mapping[int, ResetArguments]) -> Infos:
         infos = {}
         for slot, (observation, info) in self.slots.reset(starts).items():
             self._observations[slot], infos[slot] = observation, info
-            self._seating.begin(slot, starts[slot][1]["task"], info)
+            self._seating.begin(self.slots.transcripts[slot], info)
         return infos
 
     def _park_unused(self) -> None:

@@ -6,12 +6,12 @@ from typing import Any, Literal
 
 from gymnasium.vector import AutoresetMode
 
+from envsched_gym.chat.format import ChatFormat
 from envsched_gym.checks import Count, Whole, checked
-from envsched_gym.core import Task
+from envsched_gym.core import Task, Transcript
 from envsched_gym.envs.catalog import RegistryLike
-from envsched_gym.envs.factory import EnvFactory, playable
+from envsched_gym.envs.factory import EnvFactory
 from envsched_gym.envs.level_env import Wrap
-from envsched_gym.envs.transcript import Transcript
 from envsched_gym.envs.vector.env import CurriculumVectorEnv
 from envsched_gym.envs.vector.seating import Seating
 from envsched_gym.envs.vector.slots import LocalSlots, Slots
@@ -19,7 +19,6 @@ from envsched_gym.envs.workers import ProcessWorker, RayWorker, Worker, WorkerSl
 from envsched_gym.errors import UsageError, suggest
 from envsched_gym.scheduling import Dispatcher, Playlist, Scheduler
 from envsched_gym.scheduling.dispatcher import GroupSize, Reporting
-from envsched_gym.sources.sql.environment import SqlEnvironment
 
 _BACKENDS: dict[str, Callable[[], Worker]] = {"process": ProcessWorker, "ray": RayWorker}
 _KEPT_ROLLOUTS = 16_384  # of groups that were reported and that nobody collects
@@ -34,6 +33,7 @@ def make_vec(
     autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
     report: Reporting = "auto",
     tasks: Iterable[str | Task] | None = None,
+    chat_format: ChatFormat | None = None,
     wrappers: Sequence[Wrap] = (),
     workers: int = 0,
     backend: Literal["process", "ray"] = "process",
@@ -48,6 +48,7 @@ def make_vec(
         autoreset_mode: With `DISABLED`, the slots of a group of fixed size are neighbours.
         report: With "manual", the caller reports what `finished_groups()` returns.
         tasks: Evaluate instead: play one group of each of these, and tell no scheduler.
+        chat_format: With it, actions may be that model's text or token ids, and transcripts keep tokens.
         wrappers: Applied to each slot's env, first to last.
         workers: How many processes or Ray actors share the slots. With 0 they stay in this process.
     """
@@ -65,7 +66,7 @@ def make_vec(
         )
     block = fixed if mode is AutoresetMode.DISABLED and fixed > 1 else None
     keep = max(_KEPT_ROLLOUTS, 16 * size) // fixed if report == "auto" and tasks is None else None
-    factory = EnvFactory(registry, names, wrappers, render_mode)
+    factory = EnvFactory(registry, names, wrappers, render_mode, chat_format)
     open_slots = _slots(factory, size, checked("workers", workers, Whole), backend)
     reseed = partial(_seeded, registry) if scheduler is None and tasks is None else None
     return CurriculumVectorEnv(factory, open_slots, Seating(dispatcher, size, block, keep), mode, reseed)
@@ -90,7 +91,7 @@ def _source(
 def _environments(registry: RegistryLike, tasks: Iterable[Task]) -> list[str]:
     """Those of the tasks. Declared ones cost nothing to add, so that `options["task"]` may name any."""
     names = list(dict.fromkeys(task.env for task in tasks))
-    declared = [name for name in playable(registry) if isinstance(registry.environments[name], SqlEnvironment)]
+    declared = [name for name, each in registry.environments.items() if each.interface == "chat"]
     return declared if set(names) <= set(declared) else names
 
 

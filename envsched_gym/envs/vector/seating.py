@@ -5,8 +5,8 @@ from collections import deque
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from envsched_gym.envs.transcript import Transcript
-from envsched_gym.scheduling import Dispatcher, Playlist, Rollout, RolloutGroup
+from envsched_gym.core import Ticket, Transcript
+from envsched_gym.scheduling import Dispatcher, Playlist, RolloutGroup
 
 
 class Seating:
@@ -20,9 +20,9 @@ class Seating:
         self.dispatcher = dispatcher
         self.transcripts: list[Transcript | None] = [None] * size
         """None where no episode is running."""
-        self._rollouts: list[Rollout | None] = [None] * size
+        self._tickets: list[Ticket | None] = [None] * size
         self._block = block
-        self._dealt: list[deque[Rollout]] = [deque() for _ in range(size if block else 0)]
+        self._dealt: list[deque[Ticket]] = [deque() for _ in range(size if block else 0)]
         self._finished: deque[RolloutGroup[Transcript]] = deque(maxlen=keep)
         self._closed = 0
 
@@ -35,39 +35,39 @@ class Seating:
     def free_slots(self) -> list[int]:
         return [slot for slot, transcript in enumerate(self.transcripts) if transcript is None]
 
-    def seat(self, slots: Sequence[int]) -> dict[int, Rollout]:
+    def seat(self, slots: Sequence[int]) -> dict[int, Ticket]:
         """A rollout for each of these free slots, until an evaluation runs out."""
         if self._block:
-            seated = {slot: rollout for slot in slots if (rollout := self._deal(slot, self._block))}
+            seated = {slot: ticket for slot in slots if (ticket := self._deal(slot, self._block))}
         else:
             seated = dict(zip(slots, self.dispatcher.issue(len(slots)), strict=False))
-        for slot, rollout in seated.items():
-            self._rollouts[slot] = rollout
+        for slot, ticket in seated.items():
+            self._tickets[slot] = ticket
         return seated
 
-    def begin(self, slot: int, task: str, info: dict[str, Any]) -> None:
+    def begin(self, transcript: Transcript, info: dict[str, Any]) -> None:
         """Follow an episode from its reset, and add its group to the info."""
-        self.transcripts[slot] = Transcript.begin(task, slot, info)
-        if rollout := self._rollouts[slot]:
-            info["group"] = rollout.pick.id
+        self.transcripts[transcript.slot] = transcript
+        if ticket := self._tickets[transcript.slot]:
+            info["group"] = ticket.group
 
-    def advance(self, slot: int, reward: float, ended: bool, info: dict[str, Any]) -> None:
+    def advance(self, slot: int, info: dict[str, Any]) -> None:
         """Follow a step, and add its group to the info. The last step frees the slot."""
-        transcript, rollout = self.transcripts[slot], self._rollouts[slot]
+        transcript, ticket = self.transcripts[slot], self._tickets[slot]
         assert transcript is not None
-        transcript.add(reward, info)
-        if rollout:
-            info["group"] = rollout.pick.id
-        if ended:
-            if rollout:
-                self._keep(self.dispatcher.finish(rollout, transcript.end(info), transcript))
-            self.transcripts[slot] = self._rollouts[slot] = None
+        if ticket:
+            info["group"] = ticket.group
+            self._keep(
+                self.dispatcher.cancel(ticket) if transcript.error else self.dispatcher.follow(ticket, transcript)
+            )
+        if transcript.done:
+            self.transcripts[slot] = self._tickets[slot] = None
 
     def cancel(self, slots: Iterable[int]) -> None:
         for slot in slots:
-            if rollout := self._rollouts[slot]:
-                self._keep(self.dispatcher.cancel(rollout))
-            self.transcripts[slot] = self._rollouts[slot] = None
+            if ticket := self._tickets[slot]:
+                self._keep(self.dispatcher.cancel(ticket))
+            self.transcripts[slot] = self._tickets[slot] = None
 
     def cancel_all(self) -> None:
         """Free every slot, and close every open group with the results that it has."""
@@ -88,10 +88,10 @@ class Seating:
         self._closed = 0
         return groups
 
-    def _deal(self, slot: int, block: int) -> Rollout | None:
+    def _deal(self, slot: int, block: int) -> Ticket | None:
         if not self._dealt[slot]:
-            for seat, rollout in enumerate(self.dispatcher.issue(block), start=slot - slot % block):
-                self._dealt[seat].append(rollout)
+            for seat, ticket in enumerate(self.dispatcher.issue(block), start=slot - slot % block):
+                self._dealt[seat].append(ticket)
         return self._dealt[slot].popleft() if self._dealt[slot] else None
 
     def _keep(self, group: RolloutGroup[Transcript] | None) -> None:

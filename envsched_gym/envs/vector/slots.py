@@ -5,17 +5,20 @@ from typing import Any, Protocol
 
 import gymnasium as gym
 
-from envsched_gym.envs.chat_env import ChatEnv, Transition
+from envsched_gym.chat.overlap import overlapping
+from envsched_gym.core import Transcript
+from envsched_gym.envs.recorder import Opening, Recorder, Transition
 
 MakeEnv = Callable[[], gym.Env[Any, Any]]
 ResetArguments = tuple[int | None, dict[str, Any]]
 """The seed and the options of a reset."""
-Opening = tuple[Any, dict[str, Any]]
-"""What `Env.reset` returns."""
 
 
 class Slots(Protocol):
     """Envs by slot number. Each method takes one request per slot, and answers in the same order."""
+
+    transcripts: dict[int, Transcript]
+    """Of each slot's latest episode. A step changes it in place."""
 
     def reset(self, starts: Mapping[int, ResetArguments]) -> Mapping[int, Opening]: ...
 
@@ -31,31 +34,20 @@ class LocalSlots:
     """`Slots` in this process. Each worker holds one of these for its share."""
 
     def __init__(self, make_env: MakeEnv, slots: Iterable[int]) -> None:
-        self._envs = {slot: make_env() for slot in slots}
-        self._bare = {slot: env for slot, env in self._envs.items() if type(env) is ChatEnv}
+        self.transcripts: dict[int, Transcript] = {}
+        self._recorders = {slot: Recorder(make_env(), slot) for slot in slots}
 
     def reset(self, starts: Mapping[int, ResetArguments]) -> dict[int, Opening]:
-        # A declared episode holds no randomness, and seeding a generator would cost more than the reset.
-        return {
-            slot: self._envs[slot].reset(seed=None if self._bare else seed, options=options)
-            for slot, (seed, options) in starts.items()
-        }
+        openings = {slot: self._recorders[slot].reset(*arguments) for slot, arguments in starts.items()}
+        self.transcripts |= {slot: self._recorders[slot].transcript for slot in starts}
+        return openings
 
     def step(self, actions: Mapping[int, Any]) -> dict[int, Transition]:
-        if not self._bare:
-            return {slot: _step(self._envs[slot], action) for slot, action in actions.items()}
-        # Every slot acts before any verdict is read, so that their requests to a judge overlap.
-        steps = {slot: self._bare[slot].episode.step(action) for slot, action in actions.items()}
-        return {slot: self._bare[slot].transition(step) for slot, step in steps.items()}
+        return overlapping(lambda slot, action: self._recorders[slot].step(action), actions)
 
     def apply(self, functions: Mapping[int, Callable[[gym.Env[Any, Any]], Any]]) -> dict[int, Any]:
-        return {slot: function(self._envs[slot]) for slot, function in functions.items()}
+        return {slot: function(self._recorders[slot].env) for slot, function in functions.items()}
 
     def close(self) -> None:
-        for env in self._envs.values():
-            env.close()
-
-
-def _step(env: gym.Env[Any, Any], action: Any) -> Transition:
-    observation, reward, terminated, truncated, info = env.step(action)
-    return observation, float(reward), terminated, truncated, info
+        for recorder in self._recorders.values():
+            recorder.env.close()

@@ -7,9 +7,10 @@ from typing import Any
 
 import gymnasium as gym
 
-from envsched_gym.envs.chat_env import Transition
-from envsched_gym.envs.vector.slots import MakeEnv, Opening, ResetArguments
-from envsched_gym.envs.workers.worker import Worker, WorkerDiedError
+from envsched_gym.core import Transcript
+from envsched_gym.envs.recorder import Opening, Transition
+from envsched_gym.envs.vector.slots import MakeEnv, ResetArguments
+from envsched_gym.envs.workers.worker import Worker, WorkerDiedError, catch_up
 
 
 class WorkerSlots:
@@ -22,6 +23,7 @@ class WorkerSlots:
         self._make_env, self._start_worker = make_env, start_worker
         self._shares = [range(number, size, count) for number in range(count)]
         self._starts: dict[int, ResetArguments] = {}
+        self.transcripts: dict[int, Transcript] = {}
         self._lost: set[int] = set()
         self._workers = [start_worker() for _ in range(count)]
         try:
@@ -41,11 +43,14 @@ class WorkerSlots:
         openings = self._insist("reset", starts)
         self._starts.update(starts)
         self._lost.difference_update(starts)
-        return openings
+        self.transcripts |= {slot: transcript for slot, (_, transcript) in openings.items()}
+        return {slot: opening for slot, (opening, _) in openings.items()}
 
     def step(self, actions: Mapping[int, Any]) -> dict[int, Transition | None]:
         steps = self._ask("step", {slot: each for slot, each in actions.items() if slot not in self._lost})
-        return {slot: steps.get(slot) for slot in actions}
+        for slot, (_, progress) in steps.items():
+            catch_up(self.transcripts[slot], progress)
+        return {slot: steps[slot][0] if slot in steps else None for slot in actions}
 
     def apply(self, functions: Mapping[int, Callable[[gym.Env[Any, Any]], Any]]) -> dict[int, Any]:
         return self._insist("apply", functions)

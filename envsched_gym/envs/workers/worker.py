@@ -1,10 +1,19 @@
 """The two ends of a worker, whatever carries its messages."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from operator import attrgetter
 from typing import Any, Protocol
 
-from envsched_gym.envs.vector.slots import LocalSlots, MakeEnv
+from envsched_gym.core import Transcript, Turn
+from envsched_gym.envs.recorder import Opening, Transition
+from envsched_gym.envs.vector.slots import LocalSlots, MakeEnv, ResetArguments
 from envsched_gym.errors import EnvSchedError
+
+Progress = tuple[list[Turn], tuple[Any, ...]]
+"""What one step changed in a transcript, so that the whole chat need not be sent again."""
+
+_STANDING = ("reward", "steps", "done", "truncated", "ending")
+_standing = attrgetter(*_STANDING)
 
 
 class WorkerDiedError(EnvSchedError, RuntimeError):
@@ -30,7 +39,24 @@ class Host:
     """Lives in the worker. Its envs are made by a request, so that a failure there reaches the driver."""
 
     def run(self, method: str, *args: Any) -> Any:
-        return self._open(*args) if method == "open" else getattr(self._slots, method)(*args)
+        return getattr(self if method in ("open", "reset", "step") else self._slots, method)(*args)
 
-    def _open(self, make_env: MakeEnv, slots: Iterable[int]) -> None:
+    def open(self, make_env: MakeEnv, slots: Iterable[int]) -> None:
         self._slots = LocalSlots(make_env, slots)
+
+    def reset(self, starts: Mapping[int, ResetArguments]) -> dict[int, tuple[Opening, Transcript]]:
+        return {slot: (opening, self._slots.transcripts[slot]) for slot, opening in self._slots.reset(starts).items()}
+
+    def step(self, actions: Mapping[int, Any]) -> dict[int, tuple[Transition, Progress]]:
+        transcripts = self._slots.transcripts
+        known = {slot: len(transcripts[slot].turns) for slot in actions}
+        return {
+            slot: (transition, (transcripts[slot].turns[known[slot] :], _standing(transcripts[slot])))
+            for slot, transition in self._slots.step(actions).items()
+        }
+
+
+def catch_up(transcript: Transcript, progress: Progress) -> None:
+    transcript.turns += progress[0]
+    for name, value in zip(_STANDING, progress[1], strict=True):
+        setattr(transcript, name, value)

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from envsched_gym.checks import Count, checked
+from envsched_gym.core import Transcript
 from envsched_gym.integrations.rollout.folder import RunFolder, locked
 from envsched_gym.integrations.rollout.model import ServedModel
 from envsched_gym.integrations.rollout.player import Group, Player
 from envsched_gym.integrations.rollout.summary import Summary
-from envsched_gym.integrations.rollout.trajectory import Trajectory
 from envsched_gym.registry import Registry
 from envsched_gym.scheduling import Dispatcher
 from envsched_gym.scheduling.dispatcher import GroupSize, PickSource
@@ -35,7 +35,7 @@ async def rollout(
     checked("groups", groups, Count)
     with locked(Path(out)):
         folder = RunFolder(Path(out), registry, model.model, settings)
-        dispatcher = Dispatcher[Trajectory](folder.scheduler, group_size, report="manual")
+        dispatcher = Dispatcher[Transcript](folder.scheduler, group_size, report="manual")
         on_progress(folder.summary)
         try:
             async with aclosing(Player(registry, model, dispatcher).groups(groups - folder.summary.groups)) as stream:
@@ -57,7 +57,7 @@ async def play_groups(
     If the stream is closed early, the picks that are still open are cancelled.
     """
     checked("groups", groups, Count)
-    dispatcher = Dispatcher[Trajectory](scheduler, group_size, report="manual")
+    dispatcher = Dispatcher[Transcript](scheduler, group_size, report="manual")
     try:
         async with aclosing(Player(registry, model, dispatcher).groups(groups)) as stream:
             async for group in stream:

@@ -10,12 +10,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from envsched_gym.core import Outcome, Transcript
 from envsched_gym.errors import UsageError, import_extra
 from envsched_gym.integrations.rollout import lines
 from envsched_gym.integrations.rollout.summary import Summary
-from envsched_gym.integrations.rollout.trajectory import Trajectory
 from envsched_gym.registry import Registry
-from envsched_gym.scheduling import Outcome, RolloutGroup, Scheduler
+from envsched_gym.scheduling import RolloutGroup, Scheduler
 
 TRAJECTORIES = "trajectories.jsonl"
 CHECKPOINT = "scheduler.zip"
@@ -49,7 +49,7 @@ class RunFolder:
         if (path / TRAJECTORIES).exists():
             self._catch_up(registry)
 
-    def write(self, group: RolloutGroup[Trajectory]) -> None:
+    def write(self, group: RolloutGroup[Transcript]) -> None:
         """Call this before the group is reported."""
         if group.id not in self._saved_picks:
             self.save()

@@ -2,29 +2,30 @@
 
 import os
 from collections.abc import Iterator
-from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 import orjson
 
+from envsched_gym.core import Transcript
 from envsched_gym.errors import UsageError
-from envsched_gym.integrations.rollout.trajectory import Trajectory
 from envsched_gym.scheduling import RolloutGroup
 
 Line = dict[str, Any]
 
-_PLAYED = [field.name for field in fields(Trajectory)]
-_KEYS = {"group", "index", "group_size", "task", "env", "model", "scored", "advantage", *_PLAYED}
+_COPIED = ("tools", "verdict", "guessed", "truncated", "error", "scored", "prompt_tokens", "completion_tokens")
+_KEYS = {"group", "index", "group_size", "task", "env", "model", "advantage", "reward", "messages", "choices", *_COPIED}
 
 
-def lines_of(group: RolloutGroup[Trajectory], model: str) -> list[Line]:
+def lines_of(group: RolloutGroup[Transcript], model: str) -> list[Line]:
     pick, size = group.pick, len(group.episodes)
     return [
         {"group": pick.id, "index": index, "group_size": size, "task": pick.task, "env": pick.env}
-        | {"reason": pick.reason, "model": model, "scored": trajectory.reward is not None, "advantage": advantage}
-        | {name: getattr(trajectory, name) for name in _PLAYED}
-        for index, (trajectory, advantage) in enumerate(zip(group.episodes, group.advantages.tolist(), strict=True))
+        | {"reason": pick.reason, "model": model, "advantage": advantage}
+        | {"reward": transcript.reward if transcript.scored else None, "messages": transcript.to_openai()}
+        | {"choices": [turn.provider for turn in transcript.turns]}
+        | {name: getattr(transcript, name) for name in _COPIED}
+        for index, (transcript, advantage) in enumerate(zip(group.episodes, group.advantages.tolist(), strict=True))
     ]
 
 

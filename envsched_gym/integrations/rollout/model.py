@@ -1,22 +1,25 @@
 """Asking a served model for its next turn."""
 
+import re
 from dataclasses import dataclass, field
 from http import HTTPStatus
 from typing import Any, NamedTuple
 
 import orjson
 
-from envsched_gym.chat.endpoint import Endpoint
-from envsched_gym.errors import EnvSchedError, UsageError, import_extra
-
-Message = dict[str, Any]
+from envsched_gym.chat.endpoint import Endpoint, ServerError, refuses
+from envsched_gym.core import Transcript, Truncate
+from envsched_gym.errors import UsageError, import_extra
 
 _RESERVED = ("model", "messages", "tools", "n", "stream")
-_SERVERS_DOING = ("abort", "error", "content_filter")  # reasons to finish that say nothing about the model
-
-
-class ServerError(EnvSchedError):
-    """The server cannot be reached, refuses the key, or fails every request."""
+_TOKEN_LIMITS = {"max_tokens", "max_completion_tokens"}
+_FINISHED = re.compile(r"(?i)|stop(_sequence)?|eos(_token)?|end(_turn)?|tool_(calls|use)|function_call")
+_MODELS_DOING = re.compile(r"(?i)length|max_tokens|context|repetition|malformed")
+"""Reasons to finish that fail the episode. One that is neither, such as an abort, is the server's doing."""
+_UNPARSED = re.compile(r"Failed to parse input|output_parse_failed|tool_use_failed|does not match the expected")
+_TOO_LONG = re.compile(
+    r"(?i)context[ _](length|size|window)|maximum (model|allowed) length|max_model_len|prompt is too long"
+)
 
 
 class RequestFailed(Exception):
@@ -41,45 +44,66 @@ class ServedModel(Endpoint):
             raise UsageError(f"A request's {name!r} is set by the rollout. Leave it out of the sampling settings.")
 
 
-class Reply(NamedTuple):
-    choice: dict[str, Any]
-    """As the server sent it. It has a "message"."""
+class Completion(NamedTuple):
+    action: Any
+    """For `Episode.step`: the message, or a `Truncate` if the model failed to finish a turn."""
+    choice: dict[str, Any] | None = None
+    """As the server sent it. None if it refused the turn."""
     prompt_tokens: int = 0
     completion_tokens: int = 0
 
 
 class Connection:
-    """One run's client. It retries time-outs, 429s and server errors by itself, and honours Retry-After."""
+    """One run's client. It retries time-outs, 429s and server errors by itself, and honours Retry-After.
+
+    A failure of the model's own is never tried again, since that would keep only its better samples.
+    """
 
     def __init__(self, model: ServedModel) -> None:
         self.model = model
         self.replies = 0
         """How many requests have succeeded."""
+        self._sampling = model.sampling
         self._openai = import_extra("openai", "openai")
-        self._client = self._openai.AsyncOpenAI(**model.client_options())
+        http = self._openai.DefaultAsyncHttpxClient(event_hooks={"response": [_forbid_resampling]})
+        self._client = self._openai.AsyncOpenAI(**model.client_options(), http_client=http)
 
-    async def ask(self, messages: list[Message], tools: list[dict[str, Any]]) -> Reply:
-        request = {"model": self.model.model, "messages": messages, **self.model.sampling}
-        content = orjson.dumps(request | {"tools": tools} if tools else request)
+    async def ask(self, transcript: Transcript) -> Completion:
         for _ in range(self.model.retries + 1):
-            if reply := _read_reply(await self._post(content)):
+            if completion := await self._post(transcript, self._sampling):
                 self.replies += 1
-                return reply
+                return completion
         raise RequestFailed("the reply was not a finished chat completion")
 
     async def close(self) -> None:
         await self._client.close()
 
-    async def _post(self, content: bytes) -> bytes:
+    async def _post(self, transcript: Transcript, sampling: dict[str, Any]) -> Completion | None:
         """Bytes both ways: the client's typed method walks the whole chat in Python, and checks nothing."""
+        request = {"model": self.model.model, "messages": transcript.to_openai(), **sampling}
+        if transcript.tools_json != "[]":
+            request["tools"] = orjson.Fragment(transcript.tools_json)
         try:
-            body: bytes = await self._client.post("/chat/completions", cast_to=bytes, content=content)
-            return body
+            return _read_completion(
+                await self._client.post("/chat/completions", cast_to=bytes, content=orjson.dumps(request))
+            )
         except self._openai.OpenAIError as error:
-            problem, advice = self.model.describe(error), self._advice(error)
+            problem, advice, body = self.model.describe(error), self._advice(error), str(getattr(error, "body", ""))
+            too_long = getattr(error, "status_code", None) in (400, 413, 422) and _TOO_LONG.search(body)
+            renames = "max_tokens" in sampling and not too_long and refuses(error, "max_tokens")
         # Raised out here, so that no trace leads back to an error that holds the key.
         if advice:
             raise ServerError(f"{self.model.base_url} gave {problem}. {advice}")
+        unlimited = {name: value for name, value in sampling.items() if name not in _TOKEN_LIMITS}
+        if renames:
+            self._sampling = unlimited | {"max_completion_tokens": sampling["max_tokens"]}
+            return await self._post(transcript, self._sampling)
+        if too_long and unlimited != sampling and re.search("max_tokens|completion|output", body):
+            return await self._post(transcript, unlimited)  # the chat may fit, with less room than the limit
+        if too_long and transcript.turns:
+            return Completion(Truncate(reason=f"The chat outgrew the model's context ({problem})."))
+        if _UNPARSED.search(body):
+            return Completion(Truncate(reason=f"The server could not read the model's turn ({problem})."))
         raise RequestFailed(problem)
 
     def _advice(self, error: Exception) -> str | None:
@@ -96,18 +120,30 @@ class Connection:
         return None
 
 
-def _read_reply(body: bytes) -> Reply | None:
+async def _forbid_resampling(response: Any) -> None:
+    """llama.cpp answers a malformed call with a 500, which the client would otherwise retry."""
+    if response.is_server_error and _UNPARSED.search((await response.aread()).decode(errors="replace")):
+        response.headers["x-should-retry"] = "false"
+
+
+def _read_completion(body: bytes) -> Completion | None:
     """None if the server is at fault. A model's own malformed call is for the episode to answer."""
     try:
         completion = orjson.loads(body)
     except orjson.JSONDecodeError:
         return None
     match completion:
-        case {"choices": [{"finish_reason": reason}, *_]} if reason in _SERVERS_DOING:
-            return None
         case {"choices": [{"message": {"content": str() | list() | None} | {"tool_calls": list()}} as choice, *_]}:
-            match completion.get("usage"):
-                case {"prompt_tokens": int(read), "completion_tokens": int(written)}:
-                    return Reply(choice, read, written)
-            return Reply(choice)
-    return None
+            reason, action = str(choice.get("finish_reason") or ""), choice["message"] | {"role": "assistant"}
+        case _:
+            return None
+    if _MODELS_DOING.search(reason):
+        action = Truncate(action, f"The reply was cut off ({reason}).")
+    elif not _FINISHED.fullmatch(reason):
+        return None
+    elif not (action.get("tool_calls") or action.get("refusal") or str(action.get("content") or "").strip()):
+        action = Truncate(action, "The turn was empty, as when a server drops a malformed call.")
+    match completion.get("usage"):
+        case {"prompt_tokens": int(read), "completion_tokens": int(written)}:
+            return Completion(action, choice, read, written)
+    return Completion(action, choice)

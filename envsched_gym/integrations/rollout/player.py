@@ -1,68 +1,58 @@
 """Keeping a bounded number of a dispatcher's rollouts under way."""
 
 import asyncio
-from collections.abc import AsyncGenerator, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import AsyncGenerator
 
-from envsched_gym.errors import UsageError
-from envsched_gym.integrations.rollout.model import Connection, ServedModel, ServerError
-from envsched_gym.integrations.rollout.trajectory import Trajectory, play
+from envsched_gym.chat.endpoint import ServerError
+from envsched_gym.core import Start, Ticket, Transcript
+from envsched_gym.envs.catalog import require_chats
+from envsched_gym.integrations.rollout.model import Connection, RequestFailed, ServedModel
 from envsched_gym.registry import Registry
-from envsched_gym.scheduling import Dispatcher, Rollout, RolloutGroup
-from envsched_gym.sources.sql.environment import SqlEnvironment
+from envsched_gym.scheduling import Dispatcher, RolloutGroup
+from envsched_gym.scheduling.monitoring.calls import PATIENCE, CallWatch
 
-Group = RolloutGroup[Trajectory]
+Group = RolloutGroup[Transcript]
 
 _DOUBTED_GROUPS = 4  # so many can fail together through their own fault, such as prompts that are too long
-
-
-def playable(registry: Registry) -> dict[str, SqlEnvironment]:
-    """Refuse now what would otherwise stop the run at some later pick."""
-    environments = {}
-    for name, environment in registry.environments.items():
-        if not isinstance(environment, SqlEnvironment):
-            raise UsageError(f"{name} declares no tools, so a served model cannot play it. Leave it out.")
-        for task in {task.template: task for task in environment.tasks}.values():
-            environment.start(task)  # which needs a judge, if the task does
-        environments[name] = environment
-    return environments
+_SHORT_RUN = 8  # rollouts; fewer without a call say nothing of the server
 
 
 class Player:
-    """Plays once.
+    """Plays one run's groups.
 
-    A rollout whose request failed is held back until the server answers another. Then it is unscored. If
-    failures pile up instead, the run stops with their groups still open, so an outage does not use up the run.
+    A rollout whose request failed is held back until the server answers another, and one that made no call until
+    any rollout has made one. If such rollouts pile up instead, the run stops with their groups still open, so
+    that a broken server neither uses up the run nor teaches the scheduler.
     """
 
-    def __init__(self, registry: Registry, model: ServedModel, dispatcher: Dispatcher[Trajectory]) -> None:
+    def __init__(self, registry: Registry, model: ServedModel, dispatcher: Dispatcher[Transcript]) -> None:
+        require_chats(registry, registry.tasks)
         self._registry = registry
-        self._environments = playable(registry)
         self._dispatcher = dispatcher
         self._concurrency = model.concurrency
         self._connection = Connection(model)
-        self._waiters = ThreadPoolExecutor(model.concurrency, "envsched-verdict")
-        self._running: dict[asyncio.Task[Trajectory], Rollout] = {}
-        self._ended: asyncio.Queue[asyncio.Task[Trajectory]] = asyncio.Queue()
-        self._held: dict[Rollout, Trajectory] = {}
-        self._held_since = 0
+        self._watch = CallWatch()
+        self._running: dict[asyncio.Task[Transcript], Ticket] = {}
+        self._ended: asyncio.Queue[asyncio.Task[Transcript]] = asyncio.Queue()
+        self._failed: dict[Ticket, Transcript] = {}
+        self._failed_since = 0
         """The connection's count of replies when the last of them failed."""
+        self._callless: dict[Ticket, Transcript] = {}
         self._unstarted = 0
 
     async def groups(self, count: int) -> AsyncGenerator[Group]:
         """Each group as it closes. If this ends early, the picks of open groups are left pending."""
         self._unstarted = count
         try:
-            while self._fill() or self._held:
-                ready = self._collect(await self._ended.get()) if self._running else self._release()
-                for rollout, trajectory in ready:
-                    if group := self._dispatcher.finish(rollout, trajectory.outcome, trajectory):
+            while self._fill() or self._failed or self._callless:
+                ready = self._collect(await self._ended.get()) if self._running else self._collect_last()
+                for ticket, transcript in ready.items():
+                    if group := self._dispatcher.finish(ticket, transcript.outcome, transcript):
                         yield group
         finally:
             for job in self._running:
                 job.cancel()
             await asyncio.gather(*self._running, return_exceptions=True)
-            self._waiters.shutdown(wait=False, cancel_futures=True)
             await self._connection.close()
 
     def _fill(self) -> int:
@@ -70,35 +60,61 @@ class Player:
         while len(self._running) < self._concurrency and (self._dispatcher.waiting or self._unstarted > 0):
             if not (issued := self._dispatcher.issue(1)):
                 break
-            [rollout] = issued
-            self._unstarted -= rollout.index == 0
-            task = self._registry.task(rollout.pick.task)
-            job = asyncio.create_task(play(self._environments[task.env], task, self._connection, self._waiters))
+            [ticket] = issued
+            self._unstarted -= ticket.place == 0
+            job = asyncio.create_task(self._play(ticket))
             job.add_done_callback(self._ended.put_nowait)
-            self._running[job] = rollout
+            self._running[job] = ticket
         return len(self._running)
 
-    def _collect(self, job: asyncio.Task[Trajectory]) -> Iterator[tuple[Rollout, Trajectory]]:
-        """The rollouts that can be finished, now that this job has ended."""
-        rollout, trajectory = self._running.pop(job), job.result()
-        if self._held and self._connection.replies > self._held_since:
-            yield from self._release()
-        if trajectory.error is None:
-            yield rollout, trajectory
-            return
-        self._held[rollout], self._held_since = trajectory, self._connection.replies
-        if len(self._held) > self._concurrency and len({each.pick.id for each in self._held}) > _DOUBTED_GROUPS:
-            raise self._outage()
+    async def _play(self, ticket: Ticket) -> Transcript:
+        task = self._registry.task(ticket.task)
+        episode = self._registry.environments[task.env].start(Start(task, ticket.seed))
+        while not episode.done:
+            try:
+                completion = await self._connection.ask(episode.transcript)
+            except RequestFailed as failure:
+                episode.transcript.abandon(str(failure))
+                break
+            turn = await episode.astep(completion.action)
+            _, turn.provider, turn.prompt_tokens, turn.completion_tokens = completion
+            self._watch.seen_a_call |= turn.reached_a_tool
+        return episode.transcript
 
-    def _release(self) -> Iterator[tuple[Rollout, Trajectory]]:
+    def _collect(self, job: asyncio.Task[Transcript]) -> dict[Ticket, Transcript]:
+        """The rollouts that can be finished, now that this job has ended."""
+        ticket, transcript = self._running.pop(job), job.result()
+        ready = _emptied(self._failed) if self._connection.replies > self._failed_since else {}
+        if self._watch.seen_a_call:
+            ready |= _emptied(self._callless)
+        if transcript.error is not None:
+            self._failed[ticket], self._failed_since = transcript, self._connection.replies
+        else:
+            (self._callless if self._watch.is_suspect(transcript) else ready)[ticket] = transcript
+        if len(self._failed) > self._concurrency and len({each.group for each in self._failed}) > _DOUBTED_GROUPS:
+            raise self._outage()
+        self._require_calls(PATIENCE)
+        return ready
+
+    def _collect_last(self) -> dict[Ticket, Transcript]:
         if not self._connection.replies:
             raise self._outage()
-        held, self._held = self._held, {}
-        return iter(held.items())
+        self._require_calls(_SHORT_RUN)
+        return _emptied(self._failed) | _emptied(self._callless)
+
+    def _require_calls(self, patience: int) -> None:
+        if self._watch.failures >= patience and not self._watch.seen_a_call:
+            raise ServerError(f"The run has stopped. {self._watch.message}")
 
     def _outage(self) -> ServerError:
-        *_, last = self._held.values()
+        *_, last = self._failed.values()
         return ServerError(
-            f"{self._connection.model.base_url} failed {len(self._held):,} rollouts in a row, so the run has stopped. "
-            f"The last failure: {last.error}"
+            f"{self._connection.model.base_url} failed {len(self._failed):,} rollouts in a row, so the run has "
+            f"stopped. The last failure: {last.error}"
         )
+
+
+def _emptied(held: dict[Ticket, Transcript]) -> dict[Ticket, Transcript]:
+    taken = dict(held)
+    held.clear()
+    return taken

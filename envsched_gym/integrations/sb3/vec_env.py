@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from stable_baselines3.common.env_util import is_wrapped
 from stable_baselines3.common.vec_env import VecEnv
 
+from envsched_gym.core import Transcript
 from envsched_gym.envs import make_vec
 from envsched_gym.envs.spaces import AnyText
 from envsched_gym.errors import UsageError
@@ -59,11 +60,14 @@ class CurriculumVecEnv(VecEnv):
         self._actions = actions
 
     def step_wait(self) -> tuple[Any, NDArray[Any], NDArray[Any], list[Info]]:
+        chats = self.envs.chats
         observations, rewards, terminated, truncated, batched = self.envs.step(self._actions)
         infos, dones = _by_slot(batched, self.num_envs), terminated | truncated
         for slot in dones.nonzero()[0].tolist():
             opening = self.reset_infos[slot] = infos[slot]
-            infos[slot] = self._ending(slot, opening.pop("final_info"), opening.pop("final_obs"), terminated[slot])
+            infos[slot] = self._ending(
+                chats[slot], opening.pop("final_info"), opening.pop("final_obs"), terminated[slot]
+            )
         self._observations = observations
         return observations, rewards.astype("float32"), dones, infos
 
@@ -94,10 +98,10 @@ class CurriculumVecEnv(VecEnv):
         results = self.envs.slots.apply(dict.fromkeys(slots, function))
         return [results[slot] for slot in slots]
 
-    def _ending(self, slot: int, info: Info, observation: Any, terminated: bool) -> Info:
-        estimated = not info.get("scored", True) if "verdict" in info else not terminated
-        if estimated and "verdict" in info:  # valued as it stood before its last action, which so gets no blame
-            observation = _row(self._observations, slot)
+    def _ending(self, transcript: Transcript, info: Info, observation: Any, terminated: bool) -> Info:
+        estimated = not transcript.scored if transcript.ending else not terminated
+        if not transcript.scored:  # valued as it stood before its last action, which so gets no blame
+            observation = _row(self._observations, transcript.slot)
         return info | {"terminal_observation": observation, "TimeLimit.truncated": estimated}
 
 

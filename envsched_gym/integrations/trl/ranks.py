@@ -6,31 +6,30 @@ from contextlib import contextmanager
 from accelerate import Accelerator
 from accelerate.utils import broadcast_object_list
 
-from envsched_gym.core import Verdict
-from envsched_gym.scheduling import Dispatcher, Outcome, Rollout, Scheduler
+from envsched_gym.core import Ticket, Transcript
+from envsched_gym.scheduling import Dispatcher, Scheduler
 
 
 class SharedDispatcher:
     """Only the main rank's scheduler is used, so the ranks cannot drift apart. A group may span ranks."""
 
     def __init__(self, scheduler: Scheduler, group_size: int, accelerator: Accelerator) -> None:
-        self._dispatcher: Dispatcher[None] = Dispatcher(scheduler, group_size)
+        self._dispatcher: Dispatcher[Transcript] = Dispatcher(scheduler, group_size)
         self._accelerator = accelerator
-        self._rollouts: list[Rollout] = []
+        self._tickets: list[Ticket] = []
 
     @contextmanager
-    def issue(self, per_rank: int) -> Iterator[list[str]]:
-        """The task of each of this rank's rollouts. Those that are not finished within the block are cancelled."""
+    def issue(self, per_rank: int) -> Iterator[list[Ticket]]:
+        """This rank's tickets. Those that are not finished within the block are cancelled."""
         ranks = self._accelerator
-        self._rollouts = self._dispatcher.issue(per_rank * ranks.num_processes) if ranks.is_main_process else []
-        [tasks] = broadcast_object_list([[rollout.pick.task for rollout in self._rollouts]])
+        self._tickets = self._dispatcher.issue(per_rank * ranks.num_processes) if ranks.is_main_process else []
+        [tickets] = broadcast_object_list([self._tickets])
         try:
-            yield tasks[ranks.process_index * per_rank :][:per_rank]
+            yield tickets[ranks.process_index * per_rank :][:per_rank]
         finally:
             self._dispatcher.cancel_all()
 
-    def finish(self, verdicts: list[Verdict]) -> None:
-        """`verdicts` are those of all ranks, in the order of rank."""
-        for rollout, verdict in zip(self._rollouts, verdicts, strict=self._accelerator.is_main_process):
-            outcome = Outcome(verdict.reward, guessed=verdict.guessed) if verdict.scored else None
-            self._dispatcher.finish(rollout, outcome, None)
+    def finish(self, transcripts: list[Transcript]) -> None:
+        """`transcripts` are those of all ranks, in the order of rank."""
+        for ticket, transcript in zip(self._tickets, transcripts, strict=self._accelerator.is_main_process):
+            self._dispatcher.follow(ticket, transcript)

@@ -3,7 +3,9 @@
 import math
 import warnings
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -11,16 +13,17 @@ from typing import Any
 from accelerate.utils import gather_object
 from datasets import Dataset
 from trl import GRPOConfig, GRPOTrainer
+from trl.chat_template_utils import add_response_schema
 
-from envsched_gym.core import Task, Verdict
+from envsched_gym.chat.format import ChatFormat, UnknownDialectError
+from envsched_gym.core import Episode, Message, Start, Task, Verdict
+from envsched_gym.envs.catalog import require_chats
 from envsched_gym.errors import UsageError
-from envsched_gym.integrations.trl.chat import Chat, Turn
 from envsched_gym.integrations.trl.ranks import SharedDispatcher
-from envsched_gym.integrations.trl.template import Message, Template
+from envsched_gym.integrations.trl.sampling import Sampler
 from envsched_gym.registry import Registry
 from envsched_gym.scheduling import Scheduler
 from envsched_gym.scheduling.persistence.checkpoint import Checkpoint
-from envsched_gym.sources.sql.environment import SqlEnvironment
 
 SCHEDULER_FILE = "curriculum.zip"
 _SUPPLIED = ("train_dataset", "tools", "environment_factory", "rollout_func")
@@ -45,7 +48,8 @@ class CurriculumGRPOTrainer(GRPOTrainer):
     show an author's mistake to the model, and ignore an environment's `max_steps`.
 
     Args:
-        scheduler: By default one that plans a generation batch at a time. Only the main rank's is used.
+        scheduler: By default one that plans a generation batch at a time, and logs to the output folder.
+            Only the main rank's is used.
         reward_funcs: Added to the verifier's reward. They also get `task`, `env` and `verdict`.
             The scheduler learns from the verifier alone.
         eval_dataset: From `task_dataset`, or a dict of such. By default the registry's held-out tasks.
@@ -67,12 +71,14 @@ class CurriculumGRPOTrainer(GRPOTrainer):
             raise UsageError(f"Leave out {given[0]}: tasks, tools and rollouts come from the registry.")
         groups = args.generation_batch_size // args.num_generations
         self.registry = registry
-        self.scheduler = scheduler or Scheduler(registry, batch_size=groups, seed=args.seed)
-        self._check_playable(map(registry.task, self.scheduler.ids))
+        log_dir = args.output_dir if args.process_index == 0 else None
+        self.scheduler = scheduler or Scheduler(registry, batch_size=groups, seed=args.seed, log_dir=log_dir)
+        tasks = [registry.task(task) for task in self.scheduler.ids]
         _warn_of_lag(self.scheduler, groups)
         if eval_dataset is None and (held_out := [task for task in registry.tasks if task.split == "test"]):
-            self._check_playable(held_out)
+            tasks += held_out
             eval_dataset = task_dataset(held_out)
+        require_chats(registry, tasks)
         # The rows only set the length of an epoch: a group for each training task.
         rows = {"prompt": [[{"role": "user", "content": ""}]] * max(groups, len(self.scheduler.ids))}
         super().__init__(
@@ -87,9 +93,10 @@ class CurriculumGRPOTrainer(GRPOTrainer):
             raise UsageError("Training with tensor parallelism is not supported. Give each rank its own rollouts.")
         self.rollout_func = self._play
         self._signature_columns = ["prompt", "task"]
-        self._template = Template(self)
+        self.chat_format = self._chat_format(tasks)
+        self._sampler = Sampler(self, self.chat_format)
         self._dispatcher = SharedDispatcher(self.scheduler, self.num_generations, self.accelerator)
-        self._chats: list[Chat] = []
+        self._episodes: list[Episode] = []
         self._candidates: list[list[list[int]]] | None = None
         self._evaluated: dict[str, list[float]] = defaultdict(list)
 
@@ -115,47 +122,47 @@ class CurriculumGRPOTrainer(GRPOTrainer):
             self.scheduler.log_evaluation(success, each, name)
         return output
 
+    def _chat_format(self, tasks: list[Task]) -> ChatFormat:
+        """TRL can read the calls of a few more families."""
+        make = partial(ChatFormat, self._tokenizer, self.eos_token_ids, **self.chat_template_kwargs)
+        try:
+            chat_format = make()
+        except UnknownDialectError:
+            with suppress(ValueError):
+                add_response_schema(self._tokenizer)
+            chat_format = make()
+        require_chats(self.registry, tasks, chat_format)
+        return chat_format
+
     def _generate_and_score_completions(self, inputs: list[Row]) -> Any:
         if not self.model.training:
-            return super()._generate_and_score_completions(self._start([row["task"] for row in inputs]))
-        with self._dispatcher.issue(len(inputs)) as tasks:
-            return super()._generate_and_score_completions(self._start(tasks))
+            return super()._generate_and_score_completions([*self._start((row["task"], None) for row in inputs)])
+        with self._dispatcher.issue(len(inputs)) as tickets:
+            return super()._generate_and_score_completions([*self._start((each.task, each.seed) for each in tickets)])
 
-    def _start(self, ids: list[str]) -> list[Row]:
-        tasks = [self.registry.task(each) for each in ids]
-        rounds = self.max_tool_calling_iterations
-        self._chats = [Chat(self._environment(task), task, self._template, rounds) for task in tasks]
-        return [
-            {"prompt": chat.opening, "task": task.id, "env": task.env}
-            for task, chat in zip(tasks, self._chats, strict=True)
-        ]
+    def _start(self, picked: Iterable[tuple[str, int | None]]) -> Iterator[Row]:
+        self._episodes = []
+        for name, seed in picked:
+            task = self.registry.task(name)
+            start = Start(task, seed, limit=self.max_tool_calling_iterations + 1)
+            self._episodes.append(self.registry.environments[task.env].start(start, self.chat_format))
+            yield {"prompt": self._episodes[-1].opening(), "task": task.id, "env": task.env}
 
-    def _play(self, prompts: list[list[Message]], trainer: GRPOTrainer) -> dict[str, Any]:
-        """Generating may need every rank (vLLM, ZeRO-3), so one that is done writes turns that nobody reads."""
-        chats = live = self._chats
-        while any(gather_object([bool(live)])):
-            ids, logprobs, candidates = self._generate_single_turn(
-                [chat.ids for chat in live] or [chats[0].prompt], None, 1
-            )
-            for index, chat in enumerate(live):
-                chat.take(Turn(ids[index], logprobs and logprobs[index], candidates and candidates[index]))
-            live = [chat for chat in live if not chat.done]
-        for chat in chats:
-            self._log_metric("tools/calls", chat.calls)
-            self._log_metric("tools/errors", chat.errors)
-        self._candidates = candidates and [chat.completion.candidates for chat in chats]
-        return {
-            "prompt_ids": [chat.prompt for chat in chats],
-            "completion_ids": [chat.completion.ids for chat in chats],
-            "env_mask": [chat.completion.written for chat in chats],
-            "logprobs": logprobs and [chat.completion.logprobs for chat in chats],
-            "verdict": [chat.verdict for chat in chats],
-        }
+    def _play(self, prompts: list[str], trainer: GRPOTrainer) -> dict[str, Any]:
+        output = self._sampler.play(self._episodes)
+        self._candidates = output.pop("candidates")
+        for episode in self._episodes:
+            self._log_metric("tools/calls", sum(turn.calls for turn in episode.transcript.turns))
+            self._log_metric("tools/errors", sum(turn.errors for turn in episode.transcript.turns))
+        return output | {"verdict": [episode.transcript.ending for episode in self._episodes]}
 
     def _generate(self, prompts: list[list[Message]]) -> tuple[Any, ...]:
-        """Restores two things that TRL does not take from a `rollout_func`: the messages, and vLLM's candidates."""
-        prompt_ids, completion_ids, written, _, logprobs, _, *rest = super()._generate(prompts)
-        messages = [chat.completion.messages for chat in self._chats]
+        """Restores two things that TRL does not take from a `rollout_func`: the messages, and vLLM's candidates.
+
+        It is given blank prompts, so that it does not parse each whole completion as one turn.
+        """
+        prompt_ids, completion_ids, written, _, logprobs, _, *rest = super()._generate([""] * len(prompts))
+        messages = [each.transcript.messages[len(each.transcript.opening) :] for each in self._episodes]
         return prompt_ids, completion_ids, written, messages, logprobs, self._candidates, *rest
 
     def _calculate_rewards(self, inputs: list[Row], *args: Any) -> Any:
@@ -164,13 +171,13 @@ class CurriculumGRPOTrainer(GRPOTrainer):
         rewards[rewards[:, 0].isnan()] = math.nan
         self._log_completion_extra("task", [row["task"] for row in inputs])
         self._log_completion_extra("verdict", [str(row["verdict"]) for row in inputs])
-        results = gather_object([(row["task"], row["verdict"]) for row in inputs])
+        transcripts = gather_object([episode.transcript for episode in self._episodes])
         if self.model.training:
-            self._dispatcher.finish([verdict for _, verdict in results])
+            self._dispatcher.finish(transcripts)
         else:
-            for task, verdict in results:
-                if verdict.scored:
-                    self._evaluated[task].append(verdict.reward)
+            for transcript in transcripts:
+                if transcript.scored:
+                    self._evaluated[transcript.task].append(transcript.reward)
         return rewards
 
     def _save_checkpoint(self, model: Any, trial: Any) -> None:
@@ -193,19 +200,6 @@ class CurriculumGRPOTrainer(GRPOTrainer):
 
     def _send_telemetry(self) -> None:
         """TRL would report each new trainer to Hugging Face."""
-
-    def _environment(self, task: Task) -> SqlEnvironment:
-        if not isinstance(environment := self.registry.environments[task.env], SqlEnvironment):
-            raise UsageError(
-                f"{task.env!r} declares no tools and verifier, so a model cannot play it. "
-                "Leave it out with registry.subset([...])."
-            )
-        return environment
-
-    def _check_playable(self, tasks: Iterable[Task]) -> None:
-        """Now, and not hours into the run. Starting an episode also finds a judge that is not configured."""
-        for task in tasks:
-            self._environment(task).start(task)
 
 
 def _warn_of_lag(scheduler: Scheduler, groups: int) -> None:

@@ -1,8 +1,7 @@
-"""The hidden half of a task: how it starts, and what passes."""
+"""What loading leaves for episodes: one object per environment, per template and per task."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
 from envsched_gym.sources.code import Function
@@ -13,7 +12,6 @@ from envsched_gym.sources.sql.tools.tool import Tool
 from envsched_gym.spec.files.source import Where
 from envsched_gym.spec.models import TaskSpec
 from envsched_gym.spec.topology import Topology
-from envsched_gym.spec.values import as_json
 
 VERIFIERS = ("state_diff", "exact_match", "llm_judge")
 
@@ -37,6 +35,8 @@ class TemplateRules:
 
 @dataclass(slots=True)
 class HiddenTask:
+    """The half of a task that no agent sees: how it starts, and what passes."""
+
     rules: TemplateRules
     scope: dict[str, Any]
     """The constants and the task's row, as SQL binds them."""
@@ -49,19 +49,13 @@ class HiddenTask:
     """The solution's arguments that nothing had shown, once an episode has needed them."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class CompiledEnv:
+    """What all of an environment's episodes share."""
+
     database: Database
     tools: Mapping[str, Tool]
     constants: Mapping[str, Any]
-    instructions: str
+    context: str
+    """The instructions and the tools' schemas, case-folded: what every agent is shown."""
     max_steps: int
-
-    @cached_property
-    def schemas(self) -> list[dict[str, Any]]:
-        return [tool.schema for tool in self.tools.values()]
-
-    @cached_property
-    def context(self) -> str:
-        """What every agent is shown, case-folded."""
-        return f"{self.instructions} {as_json(self.schemas)}".casefold()

@@ -1,60 +1,56 @@
 """Environments with state, tools and verifiers of their own."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
-from envsched_gym.chat.episode import Episode
+from envsched_gym.chat.episode import ChatEpisode
+from envsched_gym.chat.format import ChatFormat
 from envsched_gym.chat.judge import Judge
-from envsched_gym.core import Task
+from envsched_gym.core import CallResult, Episode, Start, Task
 from envsched_gym.errors import Fault
 from envsched_gym.graph import TaskProfile
 from envsched_gym.sources.base import BaseEnvironment, HoldsOut
 from envsched_gym.sources.sql.compiled import CompiledEnv, HiddenTask
 from envsched_gym.sources.sql.database.populate import add_indexes, create_database, populate
-from envsched_gym.sources.sql.lint import lint
+from envsched_gym.sources.sql.lint import lint, odd_tool_names
 from envsched_gym.sources.sql.profile import profile_of
 from envsched_gym.sources.sql.tasks.template import Template
-from envsched_gym.sources.sql.tools.tool import CallResult, Tool
+from envsched_gym.sources.sql.tools.tool import Tool
 from envsched_gym.sources.sql.workspace import SqlWorkspace
 from envsched_gym.spec import limits
 from envsched_gym.spec.files.source import Faults, Where
 from envsched_gym.spec.models import EnvSpec
 from envsched_gym.spec.tables import encode
 from envsched_gym.spec.text import render
-from envsched_gym.spec.values import resolve
+from envsched_gym.spec.values import as_json, resolve
 
 
 @dataclass(eq=False, repr=False)
 class SqlEnvironment(BaseEnvironment):
+    interface = "chat"
     _compiled: CompiledEnv
     _hidden: dict[str, HiddenTask]
     judge: Judge | None
 
     @property
-    def instructions(self) -> str:
-        return self._compiled.instructions
-
-    @property
-    def tools(self) -> list[dict[str, Any]]:
-        """OpenAI function schemas."""
-        return self._compiled.schemas
-
-    @property
     def max_steps(self) -> int:
         return self._compiled.max_steps
 
-    def verifier(self, task: Task) -> str:
-        return self._hidden[task.id].rules.verifier
+    def start(self, start: Task | Start, chat_format: ChatFormat | None = None) -> Episode:
+        start = start if isinstance(start, Start) else Start(start)
+        compiled, hidden, ask = self._compiled, self._hidden[start.task.id], None
+        if self.needs_judge(start.task):
+            self.judge = self.judge or Judge.from_environment()
+            ask = partial(self.judge.submit, hidden.rubric)
+        workspace = SqlWorkspace(compiled, hidden)
+        return ChatEpisode(self, start, workspace, compiled.tools, compiled.max_steps, chat_format, ask)
 
-    def start(self, task: Task) -> Episode:
-        hidden, judge = self._hidden[task.id], None
-        if hidden.rules.verifier == "llm_judge":
-            judge = self.judge = self.judge or Judge.from_environment()
-        return Episode(task, self._compiled, hidden, judge)
+    def needs_judge(self, task: Task) -> bool:
+        return self._hidden[task.id].rules.verifier == "llm_judge"
 
-    def replay(self, task: Task) -> tuple[CallResult, ...]:
-        """What each call of the task's solution gives."""
+    def replay(self, task: Task) -> Sequence[CallResult]:
         return self._solved(task).log
 
     def profiles(self, tasks: Iterable[Task]) -> Iterator[TaskProfile]:
@@ -67,7 +63,8 @@ class SqlEnvironment(BaseEnvironment):
             yield replace(alike[shape], id=task.id, prompt=task.prompt)
 
     def warnings(self) -> Iterator[Fault]:
-        return lint([(task, self._solved(task)) for task in self.tasks])
+        yield from odd_tool_names(self._compiled.tools, self.where)
+        yield from lint([(task, self._solved(task)) for task in self.tasks])
 
     def _solved(self, task: Task) -> SqlWorkspace:
         return SqlWorkspace(self._compiled, self._hidden[task.id]).after(task.solution)
@@ -88,13 +85,9 @@ def build_sql_environment(
     instructions = ""
     with faults.gather():
         instructions = render(spec.instructions, constants, top / "instructions").strip()
-    compiled = CompiledEnv(
-        database,
-        {name: tool for name, tool in tools.items() if tool},
-        constants,
-        instructions,
-        spec.max_steps,
-    )
+    sound = {name: tool for name, tool in tools.items() if tool}
+    tools_json = as_json([tool.schema for tool in sound.values()])
+    compiled = CompiledEnv(database, sound, constants, f"{instructions} {tools_json}".casefold(), spec.max_steps)
     bound_constants = {name: encode(value) for name, value in constants.items()}
     rows_are_whole = populate(database, spec.state, bound_constants, top / "state", faults)
 
@@ -112,4 +105,5 @@ def build_sql_environment(
     # Without some of its rows, a sound solution may fail.
     built = [pair for template in templates if rows_are_whole for pair in template.build(holds_out, faults)]
     tasks, hidden_tasks = [task for task, _ in built], {task.id: hidden for task, hidden in built}
-    return SqlEnvironment(spec.name, spec.description, tasks, (0.0, 1.0), top, compiled, hidden_tasks, judge)
+    shown = {"instructions": instructions, "tools_json": tools_json}
+    return SqlEnvironment(spec.name, spec.description, tasks, (0.0, 1.0), top, compiled, hidden_tasks, judge, **shown)

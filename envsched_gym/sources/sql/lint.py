@@ -1,15 +1,15 @@
 """Warnings: what loads, but would reward the wrong thing or ask the impossible."""
 
+import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from envsched_gym.core import Task
+from envsched_gym.core import CallResult, Task
 from envsched_gym.errors import Fault
 from envsched_gym.scoring.provenance import Argument, trace
-from envsched_gym.sources.sql.tools.tool import CallResult
 from envsched_gym.sources.sql.verifier import verify
 from envsched_gym.sources.sql.workspace import SqlWorkspace
-from envsched_gym.spec.files.source import brief
+from envsched_gym.spec.files.source import Where, brief
 
 Solved = tuple[Task, SqlWorkspace]
 
@@ -33,6 +33,15 @@ def lint(solved: list[Solved]) -> Iterator[Fault]:
             yield from list(faults)[:1]
         for check in (_unseen_values, _free_text, _too_long, _free_credit, _abstains):
             yield from [fault for task, workspace in members for fault in check(task, workspace)][:1]
+
+
+def odd_tool_names(names: Iterable[str], top: Where) -> Iterator[Fault]:
+    for name in names:
+        if not re.fullmatch(r"[A-Za-z0-9_-]{1,64}", name):
+            yield (top / "tools" / name).warning(
+                f"OpenAI-compatible servers may refuse the tool name {name!r}. "
+                "Use at most 64 ASCII letters, digits, _ and -."
+            )
 
 
 def _duplicates(members: list[Solved], first_like: dict[tuple[str, str], Task]) -> Iterator[Fault]:

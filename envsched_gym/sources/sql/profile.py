@@ -3,11 +3,11 @@
 from collections import Counter
 from itertools import pairwise
 
-from envsched_gym.core import Task
+from envsched_gym.core import CallResult, Task
 from envsched_gym.graph import TaskProfile
 from envsched_gym.scoring.provenance import trace
 from envsched_gym.sources.sql.compiled import HiddenTask
-from envsched_gym.sources.sql.tools.tool import CallResult, Tool
+from envsched_gym.sources.sql.tools.tool import Tool
 from envsched_gym.sources.sql.workspace import SqlWorkspace
 from envsched_gym.spec.tables import Row
 

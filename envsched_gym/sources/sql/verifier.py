@@ -3,56 +3,39 @@
 import re
 from collections.abc import Iterator
 from numbers import Real
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from envsched_gym.core import Task, Verdict
 from envsched_gym.scoring import replies
-from envsched_gym.scoring.checks import Check, check, compare, within
+from envsched_gym.scoring.checks import Check, check, compare, verdict_of, within
 from envsched_gym.scoring.effects import NetEffects
 from envsched_gym.sources.code import Function
 from envsched_gym.sources.sql.compiled import HiddenTask
 from envsched_gym.sources.sql.tasks.expectation import Expectation
 from envsched_gym.sources.sql.tools.state import State
-from envsched_gym.sources.sql.workspace import SqlWorkspace
 from envsched_gym.spec.files.source import brief
 
-PASSED = Verdict(1.0, "Passed.")
-_MOST_LINES = 40
+if TYPE_CHECKING:
+    from envsched_gym.sources.sql.workspace import SqlWorkspace
 
 
-def verify(task: Task, workspace: SqlWorkspace, reply: str) -> Verdict:
+def verify(task: Task, workspace: "SqlWorkspace", reply: str) -> Verdict:
     """The verdict of everything but a judge, whose score multiplies this one."""
     if workspace.breach is not None:
         return Verdict(0.0, f"never: this became true: {_quote(workspace.breach, workspace.hidden)}")
     rules = workspace.hidden.rules
     common = list(_common_checks(workspace))
     verdicts = [
-        _verdict([*_checks(expectation, workspace, reply), *common], rules.partial_credit)
+        verdict_of([*_checks(expectation, workspace, reply), *common], rules.partial_credit)
         for expectation in workspace.hidden.expectations
     ]
     best = max(verdicts, key=lambda verdict: (verdict.reward, -len(verdict.explanation)))
     if rules.function is None or best.reward == 0:
         return best
-    return combine(best, _ask_function(rules.function, task, workspace, reply))
+    return best.times(_ask_function(rules.function, task, workspace, reply))
 
 
-def combine(checks: Verdict, opinion: Verdict) -> Verdict:
-    explanation = opinion.explanation if checks.reward == 1 else f"{checks.explanation}\n{opinion.explanation}"
-    return Verdict(
-        checks.reward * opinion.reward if opinion.scored else 0.0, explanation, opinion.scored, checks.guessed
-    )
-
-
-def _verdict(checks: list[Check], partial_credit: bool) -> Verdict:
-    failures = [each.failure for each in checks if each.failure]
-    if not failures:
-        return PASSED
-    credited = partial_credit and not any(each.collateral for each in checks)
-    more = [f"and {len(failures) - _MOST_LINES} more"] if len(failures) > _MOST_LINES else []
-    return Verdict(1 - len(failures) / len(checks) if credited else 0.0, "\n".join(failures[:_MOST_LINES] + more))
-
-
-def _checks(expectation: Expectation, workspace: SqlWorkspace, reply: str) -> Iterator[Check]:
+def _checks(expectation: Expectation, workspace: "SqlWorkspace", reply: str) -> Iterator[Check]:
     """Of the state and the reply."""
     rules, tables, wanted = workspace.hidden.rules, workspace.database.tables, expectation.wanted
     # The solution's very changes need no reading, unless they are to be counted.
@@ -68,7 +51,7 @@ def _checks(expectation: Expectation, workspace: SqlWorkspace, reply: str) -> It
         yield check(replies.mentions(reply, phrase), f"mentions: the reply lacks {phrase!r}")
 
 
-def _common_checks(workspace: SqlWorkspace) -> Iterator[Check]:
+def _common_checks(workspace: "SqlWorkspace") -> Iterator[Check]:
     """Those that are the same for every ending."""
     rules = workspace.hidden.rules
     if rules.expect:
@@ -85,7 +68,7 @@ def _quote(condition: str, hidden: HiddenTask) -> str:
     return re.sub(r"\$(\w+)", lambda name: brief(hidden.scope.get(name[1], name[0])), " ".join(condition.split()))
 
 
-def _ask_function(function: Function, task: Task, workspace: SqlWorkspace, reply: str) -> Verdict:
+def _ask_function(function: Function, task: Task, workspace: "SqlWorkspace", reply: str) -> Verdict:
     try:
         with workspace.transaction(writes=True) as transaction:
             score: Any = function.call(State(transaction, workspace.compiled.constants), reply, task)

@@ -1,18 +1,24 @@
 """The calls made so far on one task, and the state that they led to."""
 
+import re
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any, Self
 
-from envsched_gym.core import Call
+from envsched_gym.core import Call, CallResult, Task, Verdict
 from envsched_gym.errors import ToolError
+from envsched_gym.scoring.guesses import find_guess, unseen
+from envsched_gym.scoring.provenance import Argument
 from envsched_gym.sources.sql.compiled import CompiledEnv, HiddenTask
 from envsched_gym.sources.sql.database.shared import UNCHANGED, Database, Layer, merge
 from envsched_gym.sources.sql.database.statement import Statement
 from envsched_gym.sources.sql.database.transaction import Transaction
-from envsched_gym.sources.sql.tools.tool import CallResult, Tool, unknown_tool
+from envsched_gym.sources.sql.tools.tool import Tool
+from envsched_gym.sources.sql.verifier import verify
 from envsched_gym.spec.tables import Changes
 
+_KEY_LIKE = re.compile(r"(?i)(?:^|_)(?:id|uuid|code|key|ref|number)s?$")
 _LARGE_SETUP = 64  # changed rows; beyond this a database of its own is quicker than a replay at every call
 
 # SQL tools are pure functions of the state, and the rollouts of a group often make the same calls.
@@ -27,6 +33,8 @@ def _own_database(database: Database, setup: Layer) -> Database:
 
 
 class SqlWorkspace:
+    """Meets `Workspace`. It holds only the rows that differ from the shared database."""
+
     __slots__ = ("_setup", "breach", "compiled", "database", "hidden", "layer", "log")
 
     def __init__(self, compiled: CompiledEnv, hidden: HiddenTask) -> None:
@@ -58,8 +66,7 @@ class SqlWorkspace:
         return Transaction(self.database, (self._setup, self.changes), writes)
 
     def call(self, name: str, arguments: dict[str, Any]) -> CallResult:
-        if (tool := self.compiled.tools.get(name)) is None:
-            return CallResult.failure(name, arguments, unknown_tool(name, self.compiled.tools))
+        tool = self.compiled.tools[name]
         key = (tool, self.hidden.setup, self.layer, repr(arguments))
         if (known := _RECENT.get(key)) is None:
             result = tool.call(self.database, (self._setup, self.changes), arguments)
@@ -75,6 +82,17 @@ class SqlWorkspace:
         self.log += (result,)
         return result
 
+    def score(self, task: Task, reply: str) -> Verdict:
+        verdict = verify(task, self, reply)
+        guessed = self.changes and verdict.reward and self._guess(task, reply, verdict.reward)
+        return replace(verdict, guessed=guessed) if guessed else verdict
+
+    def snapshot(self) -> Any:
+        return self.layer, self.log, self.breach
+
+    def restore(self, snapshot: Any) -> None:
+        self.layer, self.log, self.breach = snapshot
+
     def broken(self, conditions: Mapping[str, Statement], must_hold: bool) -> list[str]:
         """Of conditions that must all hold, or that none may, those that are against it now.
 
@@ -89,3 +107,30 @@ class SqlWorkspace:
                 except ToolError:
                     found.append(text)
         return found
+
+    def _guess(self, task: Task, reply: str, reward: float) -> str | None:
+        def is_hidden_key(argument: Argument) -> bool:
+            if self.hidden.unseen is None:  # what the reference could not have seen either is the author's doing
+                solved = self.anew().after(task.solution)
+                self.hidden.unseen = {each.value for each in unseen(task, self.compiled.context, solved.log)}
+            return argument.value not in self.hidden.unseen and self._is_starting_key(argument)
+
+        def is_needed(others: list[Call]) -> bool:
+            return verify(task, self.anew().after(others), reply).reward < reward
+
+        return find_guess(task, self.compiled.context, self.log, is_hidden_key, is_needed)
+
+    def _is_starting_key(self, argument: Argument) -> bool:
+        tables = self.database.tables.values()
+        named = {table.name for table in tables if table.key_names == [argument.name]}
+        named |= {
+            column.spec.ref
+            for table in tables
+            for column in table.columns
+            if column.name == argument.name and column.spec.ref
+        }
+        if not named and _KEY_LIKE.search(argument.name):
+            named = {table.name for table in tables if len(table.key) == 1}
+        key = (argument.value,)
+        with self.anew().transaction() as start:
+            return any(start.first(self.database.sql[name].select, key) for name in named)

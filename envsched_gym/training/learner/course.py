@@ -1,7 +1,7 @@
 """A registry as the learner meets it: the tasks that it can express, their splits and the episode cache."""
 
 from collections.abc import Iterable
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +13,6 @@ from envsched_gym.registry import Registry
 from envsched_gym.scheduling.state.pool import StrategyChoice
 from envsched_gym.scheduling.state.saved_arrays import Ints
 from envsched_gym.scheduling.strategies import DEFAULT_STRATEGY
-from envsched_gym.sources.sql.environment import SqlEnvironment
 from envsched_gym.spec.files.discovery import fraction
 from envsched_gym.training.learner.playouts import Path
 from envsched_gym.training.learner.trie import MAX_NODES, DecisionTrie, Position, collector_paused
@@ -92,7 +91,7 @@ class Course:
 
     def _start(self, number: int) -> Position:
         task = self.tasks[number]
-        environment = cast(SqlEnvironment, self.registry.environments[task.env])
+        environment = self.registry.environments[task.env]
         return Position(environment.start(task), first_draft(environment, task), self._patience[task.env])
 
     def _numbered(self, tasks: Iterable[Task]) -> Ints:

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from envsched_gym.scheduling import Dispatcher, Outcome, RolloutGroup
+from envsched_gym.core import Outcome
+from envsched_gym.scheduling import Dispatcher, RolloutGroup
 from envsched_gym.scheduling.state.saved_arrays import Bools, Floats
 from envsched_gym.training.learner.course import Course
 from envsched_gym.training.learner.playouts import Likelihood, Playouts, sample
@@ -47,18 +48,18 @@ class Grpo:
         course, dispatcher = self._course, self._dispatcher
         groups: list[RolloutGroup[int]] = []
         rewards: list[float] = []
-        rollouts = dispatcher.issue(max(1, round(size * self._first_wave)))
-        rollouts += dispatcher.issue(dispatcher.waiting)  # the rest of the last group
-        first_wave = len(rollouts)
-        while rollouts:
-            tasks = np.array([course.numbers[rollout.pick.task] for rollout in rollouts])
+        tickets = dispatcher.issue(max(1, round(size * self._first_wave)))
+        tickets += dispatcher.issue(dispatcher.waiting)  # the rest of the last group
+        first_wave = len(tickets)
+        while tickets:
+            tasks = np.array([course.numbers[ticket.task] for ticket in tickets])
             waves.append(sample(course.trie, self._optimiser.weights, tasks, self._rng))
             scores = np.where(self._noisy[tasks], self._rng.integers(2, size=len(tasks)), waves[-1].rewards)
-            for rollout, reward in zip(rollouts, scores.tolist(), strict=True):
-                if group := dispatcher.finish(rollout, Outcome(reward), len(rewards)):
+            for ticket, reward in zip(tickets, scores.tolist(), strict=True):
+                if group := dispatcher.finish(ticket, Outcome(reward), len(rewards)):
                     groups.append(group)
                 rewards.append(reward)
-            rollouts = dispatcher.issue(dispatcher.waiting)
+            tickets = dispatcher.issue(dispatcher.waiting)
         self._first_wave = first_wave / len(rewards)
         self.rollouts += len(rewards)
         self.groups += len(groups)

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from envsched_gym.chat.episode import Episode
+from envsched_gym.core import Episode
 from envsched_gym.envs.numeric import Draft
 from envsched_gym.envs.numeric.menu import Traits, hash_words
 from envsched_gym.scheduling.state.saved_arrays import Floats, Ints
@@ -147,8 +147,8 @@ def _advance(position: Position, answer: Any) -> Position | float:
     draft = draft.choose(answer)
     if draft.action is not None:
         episode = episode.copy()
-        step = episode.step(draft.action)
-        if step.verdict is not None:
-            return step.verdict.reward
-        draft = draft.after(step.observation, step.errors > 0)
+        turn = episode.step(draft.action)
+        if turn.verdict is not None:
+            return turn.verdict.reward
+        draft = draft.after(turn.observation, turn.errors > 0)
     return Position(episode, draft, patience) if draft.seen.wasted <= patience else 0.0

@@ -47,7 +47,7 @@ def test_concurrency_is_reached_and_never_passed(lamps, server, out):
         most.append(len(live))
         together.wait(20)
         live.remove(number)
-        return completion("No.")
+        return solve(body, number)
 
     server.policy = policy
     assert run(lamps, server, out, groups=3, group_size=4, concurrency=3).scored == 12
@@ -107,7 +107,7 @@ def test_what_cannot_be_played_is_refused_before_any_request(server, out, tmp_pa
     monkeypatch.delenv("ENVSCHED_JUDGE_URL", raising=False)
     (tmp_path / "tasks.jsonl").write_text('{"env": "sums", "task": "a", "prompt": "Add."}\n')
     (tmp_path / "env.yaml").write_text(LAMPS + "verifier: llm_judge\nrubric: Is it polite?\n")
-    for name, message in ("tasks.jsonl", "sums declares no tools"), ("env.yaml", "no judge is configured"):
+    for name, message in ("tasks.jsonl", "'sums' declares no tools"), ("env.yaml", "no judge is configured"):
         with pytest.raises(eg.UsageError, match=message):
             run(eg.Registry.load(tmp_path / name), server, out)
     assert not server.bodies
@@ -156,7 +156,7 @@ def test_the_command_passes_its_settings_on_and_sums_up(command, server):
         ("--extra-body", "[1]", "JSON object"),
         ("--extra-body", '{"stream": true}', "'stream' is set by the rollout"),
         ("--base-url", "localhost", "must look like"),
-        ("--timeout", "0", "timeout > 0"),
+        ("--timeout", "0", "timeout must be"),
         ("--strategy", "unifrom", "Did you mean 'uniform'"),
     ],
 )

@@ -4,7 +4,7 @@ import pytest
 import torch
 
 # Hugging Face's libraries read these when they are imported.
-os.environ.update(HF_HUB_DISABLE_TELEMETRY="1", HF_HUB_OFFLINE="1", TOKENIZERS_PARALLELISM="false")
+os.environ.update(HF_HUB_DISABLE_TELEMETRY="1", TOKENIZERS_PARALLELISM="false")
 torch.set_num_threads(1)
 
 

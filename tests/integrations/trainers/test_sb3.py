@@ -26,9 +26,13 @@ def as_dict(env):
 
 
 class Outage(gym.Wrapper):
+    def reset(self, **arguments):
+        self.transcript = eg.Transcript("dice")
+        return self.env.reset(**arguments)
+
     def step(self, action):
-        *rest, info = self.env.step(action)
-        return *rest, info | {"verdict": "The judge is down.", "scored": False}
+        self.transcript.ending = eg.Verdict(0, "The judge is down.", scored=False)
+        return self.env.step(action)
 
 
 @pytest.mark.parametrize("workers", [0, 2])

@@ -68,7 +68,7 @@ def test_log_probabilities_and_candidates_stay_beside_their_tokens(play):
 )
 def test_a_mistake_is_answered_and_the_episode_goes_on(play, mistake, answer):
     success, messages, *_ = play(mistake, FIND, OPEN, DONE)
-    assert success == 1 and messages[1]["role"] == "tool" and answer in messages[1]["content"]
+    assert success == 1 and answer in messages[1]["content"]
 
 
 def test_parallel_calls_get_a_result_each(play):
@@ -210,7 +210,7 @@ def test_what_cannot_work_is_refused(model, tmp_path):
         trainer.train()
     assert not trainer.scheduler.pending
     trainer.processing_class.chat_template = "{% for each in messages %}{{ each.content }}{% endfor %}"
-    with pytest.raises(eg.UsageError, match="cannot show tool calls"):
+    with pytest.raises(eg.UsageError, match="ends no turn with a special token"):
         CurriculumGRPOTrainer(model, REGISTRY, args=args, processing_class=trainer.processing_class)
 
 

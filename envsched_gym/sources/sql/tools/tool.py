@@ -1,10 +1,11 @@
 """Tools: checked arguments, then guarded SQL or a handler. A failed call changes nothing."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import Any
 
 import orjson
 
+from envsched_gym.core import CallResult
 from envsched_gym.errors import ToolError
 from envsched_gym.sources.code import Function
 from envsched_gym.sources.sql.database.integrity import check_integrity
@@ -17,24 +18,9 @@ from envsched_gym.spec.files.source import Where
 from envsched_gym.spec.models import ToolSpec
 from envsched_gym.spec.schemas import parameters_validator
 from envsched_gym.spec.tables import Changes, encode
-from envsched_gym.spec.values import as_json, coerce
+from envsched_gym.spec.values import coerce
 
 _PYTHON_TYPES = {"string": str, "integer": int, "number": float, "boolean": bool}
-
-
-class CallResult(NamedTuple):
-    """What came of one call."""
-
-    name: str
-    arguments: dict[str, Any]
-    ok: bool
-    text: str
-    """The observation, as JSON."""
-    changes: Changes
-
-    @classmethod
-    def failure(cls, name: str, arguments: dict[str, Any], message: str) -> "CallResult":
-        return cls(name, arguments, False, as_json({"error": message.encode(errors="replace").decode()}), {})
 
 
 class Tool:
@@ -117,7 +103,3 @@ def _tables_reached(steps: list[SqlStep], database: Database, writes: bool) -> s
     used = database.tables_used([step.statement for step in steps])
     links = [{name, target} for name, table in database.tables.items() for target in table.refs.values()]
     return used.union(*(link for link in links if writes and link & used))
-
-
-def unknown_tool(name: str, tools: Mapping[str, Tool]) -> str:
-    return f"Unknown tool {name[:80]!r}. The tools are: {', '.join(tools) or 'none'}."

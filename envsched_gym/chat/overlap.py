@@ -1,0 +1,45 @@
+"""Overlapping the waits of synchronous code, such as a judge's verdict under any stack of Gymnasium wrappers.
+
+Work runs on this thread and in order. Only where it would wait is it set aside, on a greenlet, for the next item.
+"""
+
+from collections import deque
+from collections.abc import Callable, Mapping
+from concurrent.futures import Future
+from typing import TypeVar
+
+from greenlet import getcurrent, greenlet
+
+Key = TypeVar("Key")
+Item = TypeVar("Item")
+Answer = TypeVar("Answer")
+
+
+class _Runner(greenlet):
+    """Hands control back whenever its work would wait."""
+
+
+def wait_for(future: Future[Answer]) -> Answer:
+    if isinstance(runner := getcurrent(), _Runner) and runner.parent is not None:
+        runner.parent.switch()
+    return future.result()
+
+
+def overlapping(function: Callable[[Key, Item], Answer], items: Mapping[Key, Item]) -> dict[Key, Answer]:
+    """Call the function on each item. Every call has begun before any waits in `wait_for`."""
+    answers: dict[Key, Answer] = {}
+    left = deque(items.items())
+
+    def work() -> None:
+        while left:
+            key, item = left.popleft()
+            answers[key] = function(key, item)
+
+    waiting: deque[_Runner] = deque()
+    while left or waiting:
+        runner = _Runner(work) if left else waiting.popleft()
+        runner.gr_context = getcurrent().gr_context
+        runner.switch()
+        if not runner.dead:
+            waiting.append(runner)
+    return {key: answers[key] for key in items}

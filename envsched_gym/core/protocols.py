@@ -1,0 +1,130 @@
+"""What plays a task. Drivers know only these protocols, whatever kind of environment is behind them."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, Self
+
+import gymnasium as gym
+import orjson
+
+from envsched_gym.core.tasks import Start, Task, Verdict
+from envsched_gym.core.transcript import Message, Transcript, Turn
+from envsched_gym.errors import Fault
+
+if TYPE_CHECKING:
+    from envsched_gym.chat.format import ChatFormat
+    from envsched_gym.graph import TaskProfile
+    from envsched_gym.spec.files.source import Where
+
+
+@dataclass(frozen=True, slots=True)
+class Truncate:
+    """An action that ends the episode as failed, as when a turn hits the token limit."""
+
+    written: Any = None
+    """What the model had written, in any form of an action. It is kept, and no call in it is run."""
+    reason: str = "The reply was cut off."
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    """An action that is the final reply, whatever its text holds."""
+
+    text: str
+
+
+class CallResult(NamedTuple):
+    name: str
+    arguments: dict[str, Any]
+    ok: bool
+    text: str
+    """The observation, as JSON."""
+    changes: dict[Any, Any]
+    """In the workspace's own terms. Empty if the call changed nothing."""
+
+    @classmethod
+    def failure(cls, name: str, arguments: dict[str, Any], message: str) -> Self:
+        text = orjson.dumps({"error": message.encode(errors="replace").decode()}).decode()
+        return cls(name, arguments, False, text, {})
+
+
+class Workspace(Protocol):
+    """One episode's own state: all that a new kind of environment must write. `copy.copy` gives an independent one."""
+
+    log: tuple[CallResult, ...]
+    """The calls that reached a tool."""
+
+    def call(self, name: str, arguments: dict[str, Any]) -> CallResult:
+        """Run a tool that exists. A failed call changes nothing."""
+
+    def score(self, task: Task, reply: str) -> Verdict:
+        """The verdict of everything but a judge."""
+
+    def snapshot(self) -> Any: ...
+
+    def restore(self, snapshot: Any) -> None: ...
+
+
+class Episode(Protocol):
+    """One attempt at one task."""
+
+    task: Task
+    transcript: Transcript
+
+    @property
+    def done(self) -> bool: ...
+
+    def opening(self) -> list[Message]: ...
+
+    def step(self, action: Any) -> Turn:
+        """Play text, token ids, calls, an assistant message, a `Reply` or a `Truncate`. It waits for any judge."""
+
+    async def astep(self, action: Any) -> Turn:
+        """The same, but other coroutines run while it waits."""
+
+    def finish(self, reply: str) -> Verdict: ...
+
+    def copy(self) -> Self:
+        """An independent episode at the same point."""
+
+    def snapshot(self) -> dict[str, Any]:
+        """Its turns and its state, picklable, for `restore` on another episode of the same task."""
+
+    def restore(self, snapshot: dict[str, Any]) -> None: ...
+
+
+class Environment(Protocol):
+    """Has tasks, and starts episodes. No episode ever changes it."""
+
+    name: str
+    description: str
+    tasks: list[Task]
+    reward_range: tuple[float, float]
+    where: "Where"
+    instructions: str
+    tools_json: str
+
+    @property
+    def interface(self) -> Literal["chat", "gymnasium"] | None:
+        """Whether it is played through `start` or through `make`. None if its tasks can only be scheduled."""
+
+    @property
+    def tools(self) -> list[dict[str, Any]]:
+        """A copy of the OpenAI function schemas."""
+
+    def start(self, start: Task | Start, chat_format: "ChatFormat | None" = None) -> Episode:
+        """Raises `UsageError` if the task is no chat, or if it needs a judge and has none."""
+
+    def make(self, task: Task, **overrides: Any) -> gym.Env[Any, Any]:
+        """The task's own Gymnasium env. Raises `UsageError` if it has none."""
+
+    def needs_judge(self, task: Task) -> bool: ...
+
+    def replay(self, task: Task) -> Sequence[CallResult]:
+        """What each call of the task's solution gives. Empty if they cannot be run."""
+
+    def profiles(self, tasks: Iterable[Task]) -> Iterator["TaskProfile"]:
+        """What the task graph compares."""
+
+    def warnings(self) -> Iterator[Fault]:
+        """What loads, but may mislead an agent."""
