@@ -1,7 +1,10 @@
-"""Where the bundled data is. In a checkout these are links to the top-level folders; a wheel holds copies."""
+"""Where the bundled data is: at the top of a checkout, and copied into this folder in a wheel."""
 
 from pathlib import Path
 
-ENVIRONMENTS = (Path(__file__).parent / "environments").resolve()
-REGISTRY = (Path(__file__).parent / "registry").resolve()
+_HERE = Path(__file__).resolve().parent
+_DATA = _HERE if (_HERE / "registry").is_dir() else _HERE.parents[1]
+
+ENVIRONMENTS = _DATA / "environments"
+REGISTRY = _DATA / "registry"
 DEFAULT_SUITE = REGISTRY / "suites" / "default.yaml"
