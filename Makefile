@@ -1,40 +1,56 @@
 # Every target sets up what it needs in .venv. PYTHON must be 3.11 or newer.
 PYTHON ?= python3
-BIN := .venv/bin
+VENV := .venv
+BIN := $(VENV)/bin
 
-.PHONY: demo test test-integrations lint schema benchmark
+.PHONY: demo test test-debian test-lowest test-integrations lint schema benchmark
 
-demo: .venv/with-report
+demo: $(VENV)/with-report
 	rm -rf runs/demo
 	$(BIN)/envsched train --strategy uniform --strategy envsched+ --log-dir runs/demo
 	$(BIN)/envsched report runs/demo
 
-test: .venv/with-test
+test: $(VENV)/with-test
 	$(BIN)/pytest -q -n auto
 
+# Debian 12 has Python 3.11.2, which lacks the fixes of later 3.11 releases.
+test-debian:
+	$(MAKE) test VENV=.venv-debian PYTHON=/usr/bin/python3
+
+test-lowest: .venv-lowest/ready
+	.venv-lowest/bin/pytest -q -n auto
+	.venv-lowest/bin/pytest -q -rs tests/integrations/test_mcp.py tests/integrations/test_ray.py
+
 # The version of torch is the one that the trainers are tested with.
-test-integrations: .venv/with-torch .venv/with-test-integrations
+test-integrations: $(VENV)/with-torch $(VENV)/with-test-integrations
 	$(BIN)/pytest -q -rs tests/integrations
 
-lint: .venv/with-lint .venv/with-test .venv/with-mcp
+lint: $(VENV)/with-lint $(VENV)/with-test $(VENV)/with-mcp
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-schema: .venv/with-test
+schema: $(VENV)/with-test
 	$(BIN)/python -m envsched_gym.spec.editor_schema
 
-benchmark: .venv/with-test
+benchmark: $(VENV)/with-test
 	$(BIN)/python -m benchmarks
 
 $(BIN)/pip:
-	$(PYTHON) -m venv .venv
+	$(PYTHON) -m venv $(VENV)
 
-.venv/with-torch: | $(BIN)/pip
+$(VENV)/with-torch: | $(BIN)/pip
 	$(BIN)/pip install -q torch==2.13.0
 	touch $@
 
-.venv/with-%: pyproject.toml | $(BIN)/pip
+$(VENV)/with-%: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install -q -e ".[$*]"
+	touch $@
+
+# Each dependency at the floor that pyproject.toml declares, or at the first release after it with a wheel for PYTHON.
+.venv-lowest/ready: pyproject.toml
+	$(PYTHON) -m venv --clear $(@D)
+	$(@D)/bin/pip install -q uv
+	$(@D)/bin/uv pip install -q --python $(@D) --resolution lowest-direct --only-binary :all: -e ".[test,mcp,ray]"
 	touch $@
