@@ -1,9 +1,10 @@
-# Every target sets up what it needs in .venv. PYTHON must be 3.11 or newer.
+# Every target sets up what it needs, in .venv or in a .venv-* of its own. PYTHON must be 3.11 or newer.
 PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
+LLAMA_CPP := .venv-llama-cpp
 
-.PHONY: demo test test-debian test-lowest test-integrations lint schema benchmark
+.PHONY: demo test test-debian test-lowest test-integrations test-llama-cpp lint schema benchmark
 
 demo: $(VENV)/with-report
 	rm -rf runs/demo
@@ -23,7 +24,11 @@ test-lowest: .venv-lowest/ready
 
 # The version of torch is the one that the trainers are tested with.
 test-integrations: $(VENV)/with-torch $(VENV)/with-test-integrations
-	$(BIN)/pytest -q -rs tests/integrations
+	$(BIN)/pytest -q -rs tests/integrations --ignore tests/integrations/llama_cpp
+
+# Needs micromamba, and downloads a model of 270 MB from the Hugging Face hub.
+test-llama-cpp: $(LLAMA_CPP)/bin/llama-server $(VENV)/with-torch $(VENV)/with-test-integrations
+	PATH="$(abspath $(<D)):$$PATH" $(BIN)/pytest -q -rs tests/integrations/llama_cpp
 
 lint: $(VENV)/with-lint $(VENV)/with-test $(VENV)/with-mcp
 	$(BIN)/ruff check
@@ -54,3 +59,6 @@ $(VENV)/with-%: pyproject.toml | $(BIN)/pip
 	$(@D)/bin/pip install -q uv
 	$(@D)/bin/uv pip install -q --python $(@D) --resolution lowest-direct --only-binary :all: -e ".[test,mcp,ray]"
 	touch $@
+
+$(LLAMA_CPP)/bin/llama-server:
+	micromamba create -q -y -p "$(abspath $(LLAMA_CPP))" --override-channels -c conda-forge "llama.cpp=9222=cpu*"
