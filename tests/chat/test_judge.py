@@ -1,13 +1,19 @@
+import asyncio
 import json
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import gymnasium as gym
 import pytest
 
 import envsched_gym as eg
 from tests.helpers import call, play, shop
 
 TEXT = shop("verifier: llm_judge", "rubric: Is it polite {really}?")
+
+
+def doubled(env):
+    return gym.wrappers.TransformReward(env, lambda reward: 2 * reward)
 
 
 class Endpoint(BaseHTTPRequestHandler):
@@ -17,6 +23,12 @@ class Endpoint(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers["content-length"])))
         self.server.requests.append((body, self.headers["authorization"]))
         order = json.loads(body["messages"][1]["content"])["final_reply"]
+        if order == "reasoning" and "temperature" in body:
+            self.send_response(400)
+            self.send_header("content-type", "application/json")
+            self.end_headers()
+            self.wfile.write(b'{"error": {"message": "Unsupported value: temperature does not support 0."}}')
+            return
         if order == "together":
             self.server.barrier.wait(10)
         if order == "hang":
@@ -84,10 +96,36 @@ def test_a_time_out_is_unscored(declare, server):
     assert "APITimeoutError" in play(registry, "hang").info["verdict"]
 
 
-def test_slots_are_judged_at_the_same_time(judged):
-    envs = eg.make_vec(judged, num_envs=4, group_size=4)
+@pytest.mark.parametrize(("wrappers", "reward"), [([], 0.75), ([gym.wrappers.RecordEpisodeStatistics, doubled], 1.5)])
+def test_slots_are_judged_at_the_same_time_under_any_wrapper(judged, wrappers, reward):
+    envs = eg.make_vec(judged, num_envs=4, group_size=4, wrappers=wrappers)
     envs.reset()
-    assert envs.step(["together"] * 4)[1].tolist() == [0.75] * 4
+    assert envs.step(["together"] * 4)[1].tolist() == [reward] * 4
+    assert envs.finished_groups()[0].rewards.tolist() == [reward] * 4
+
+
+def test_coroutines_are_judged_at_the_same_time(judged):
+    async def together():
+        episodes = [judged.environments["shop"].start(judged.tasks[0]) for _ in range(4)]
+        return await asyncio.gather(*(episode.astep("together") for episode in episodes))
+
+    assert [turn.verdict.reward for turn in asyncio.run(together())] == [0.75] * 4
+
+
+def test_a_judge_that_takes_no_temperature_is_asked_without(judged, server):
+    assert [play(judged, "reasoning").reward for _ in range(2)] == [0.75, 0.75]
+    assert [body.get("temperature") for body, _ in server.requests] == [0, None, None]
+
+
+def test_a_judge_that_always_fails_stops_the_run_and_one_that_stumbles_does_not(declare, server):
+    def play_batches(*replies):
+        envs = eg.make_vec(declare(TEXT, judge=eg.Judge(server.url, "judge")), 4, autoreset_mode="SameStep")
+        envs.reset()
+        return [envs.step([reply] * 4)[1].tolist() for reply in replies]
+
+    assert play_batches("Hi", *["garbage"] * 8, "Hi")[-1] == [0.75] * 4
+    with pytest.raises(eg.ServerError, match=r"has failed \d+ times in a row.*held no score"):
+        play_batches(*["garbage"] * 8)
 
 
 def test_one_outage_in_four_leaves_three_observations(judged):

@@ -79,3 +79,14 @@ def test_a_task_won_by_guessing_is_never_picked_again(tmp_path):
     with pytest.warns(UserWarning, match="QX-"):
         assert "QX-" in env.step("Done.")[4]["guessed"]
     assert task.id not in {pick.task for pick in env.scheduler.sample(10)}
+
+
+@pytest.mark.filterwarnings("ignore:All the latest")
+def test_a_run_without_any_valid_call_says_so_once(tmp_path):
+    (tmp_path / "env.yaml").write_text(VAULT)
+    envs = eg.make_vec(eg.Registry.load(tmp_path), 16, autoreset_mode="SameStep")
+    envs.reset()
+    with pytest.warns(eg.HealthWarning) as caught:
+        for _ in range(8):
+            envs.step(["I have no key."] * 16)
+    assert sum("no valid call" in str(each.message) for each in caught) == 1

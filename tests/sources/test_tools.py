@@ -202,3 +202,15 @@ def test_episodes_on_many_threads_see_only_their_own_changes(declare):
 
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(run, range(16)))
+
+
+def test_a_table_that_is_only_joined_by_using_shows_the_episodes_rows(declare):
+    tool = "  packed:\n    steps: [{all: SELECT total FROM orders JOIN parcels USING (order_id)}]\n"
+    registry = declare(shop(CLOSE).replace("tools:\n", "tools:\n" + tool))
+    assert play(registry, call("pack", order_id="W-101"), call("packed")).json == [{"total": 33}]
+
+
+@pytest.mark.parametrize("name", ["größe", "x" * 65])
+def test_a_tool_name_that_servers_refuse_is_warned_of(declare, name):
+    [environment] = declare(shop(CLOSE).replace("plus_week", name)).environments.values()
+    assert any("at most 64 ASCII" in fault.message and name in fault.message for fault in environment.warnings())

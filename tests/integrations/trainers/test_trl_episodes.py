@@ -3,6 +3,7 @@
 from collections import Counter
 from concurrent.futures import Future
 from importlib.resources import files
+from types import SimpleNamespace
 
 import pytest
 import trl
@@ -10,6 +11,8 @@ from transformers import AutoTokenizer
 
 import envsched_gym as eg
 from envsched_gym.integrations.trl import CurriculumGRPOTrainer, task_dataset
+from envsched_gym.scheduling import read_events
+from tests.chat.helpers import CHATML
 from tests.envs.helpers import call, histories, load
 from tests.integrations.trainers.trl_helpers import (
     EXAMPLES,
@@ -222,3 +225,93 @@ def test_no_telemetry_is_sent(model, tmp_path, monkeypatch):
     assert not sent
     trl.GRPOTrainer(model, note_taker()[0], config(tmp_path), rows)
     assert sent
+
+
+def test_a_run_log_is_written_by_default(model, tmp_path):
+    Scripted(model, expert, args=config(tmp_path)).train()
+    assert sum(event["event"] == "report" for event in read_events(tmp_path)) == 6
+
+
+def test_a_turn_that_no_parser_survives_is_an_error_observation(play):
+    success, messages, *_ = play(
+        "<tool_call>" + "[" * 600 + "</tool_call><|im_end|>", FIND, OPEN, DONE, max_completion_length=1000
+    )
+    assert success == 1 and "[" * 600 in messages[0]["content"] and "error" in messages[1]["content"]
+
+
+def test_an_environment_without_tools_trains_under_a_template_without_them(model, declare, tmp_path):
+    registry = declare("name: quiz\ntasks: {q: {prompt: Two and two?, answer: 4}}")
+    tokenizer = AutoTokenizer.from_pretrained(model)
+    tokenizer.chat_template = CHATML
+    trainer = Scripted(
+        model,
+        lambda _, __, row: f"{3 + row % 2}<|im_end|>",
+        registry,
+        args=config(tmp_path / "run"),
+        processing_class=tokenizer,
+    )
+    trainer.train()
+    assert histories(trainer.scheduler) == {"quiz/q": [[0, 1, 0, 1]] * 6} and tokenizer.chat_template == CHATML
+
+
+def test_continuous_batching_keeps_an_evaluation_from_the_scheduler(model, tmp_path, monkeypatch):
+    def generate_batch(self, prompts, **_):
+        return {row: SimpleNamespace(generated_tokens=[self.config.eos_token_id]) for row in range(len(prompts))}
+
+    args = config(tmp_path, use_transformers_continuous_batching=True, eval_strategy="steps", eval_steps=1, max_steps=2)
+    trainer = CurriculumGRPOTrainer(model, REGISTRY, args=args)
+    monkeypatch.setattr(type(trainer.model), "generate_batch", generate_batch)
+    with pytest.warns(eg.HealthWarning, match="no valid call"):
+        trainer.train()
+    assert trainer.scheduler.metrics()["groups"] == 12 and trainer.evaluate()["eval_success"] == 0
+
+
+class ShortServer:
+    """Stands for TRL's client of a vLLM server, and refuses as vLLM does. It goes on with a turn that was begun."""
+
+    base_url = "http://127.0.0.1/unused"
+
+    def __init__(self, tokenizer, context):
+        self.tokenizer, self.context, self.vllm_client = tokenizer, context, self
+        self.max_completion_length, self.generation_kwargs = 400, {}
+
+    def _get(self, url):
+        return {"data": [{"max_model_len": self.context}]}
+
+    def generate(self, prompts, **_):
+        assert max(map(len, prompts)) + self.max_completion_length <= self.context
+        ids = []
+        for text in self.tokenizer.batch_decode(prompts):
+            [task] = [task for task in REGISTRY.tasks if task.prompt in text]
+            turn = self.tokenizer.encode(expert(task, text.count(">assistant\n") - 1, 0))
+            begun = text.rpartition(">assistant\n")[2]
+            done = next(count for count in range(len(turn)) if self.tokenizer.decode(turn[:count]) == begun)
+            ids.append(turn[done:][: self.max_completion_length])
+        return prompts, ids, [[[-0.5]] * len(each) for each in ids], None, None
+
+    def sync_weights(self):
+        pass
+
+    sleep = sync_weights
+
+
+def test_a_chat_that_outgrows_the_servers_context_fails_alone(model, tmp_path):
+    tasks = [UNLOCK, REGISTRY.task("lamps/watts/hall")]
+
+    def evaluate(context):
+        trainer = CurriculumGRPOTrainer(
+            model,
+            REGISTRY,
+            args=config(tmp_path, num_generations_eval=1, max_completion_length=400, vllm_mode="server"),
+        )
+        trainer.use_vllm, trainer._last_loaded_step = True, -1
+        trainer.vllm_generation = ShortServer(trainer.processing_class, context)
+        metrics = trainer.evaluate(task_dataset(tasks))
+        return [metrics[f"eval_success/{task.env}"] for task in tasks], trainer
+
+    successes, trainer = evaluate(1000)
+    assert successes == [1, 1]
+    needs = [len(episode.transcript.tokens.ids) for episode in trainer._episodes[:2]]
+    shortest = min(len(episode.transcript.opening_ids) for episode in trainer._episodes)
+    for context in range(shortest + 1, max(needs) + 1):
+        assert evaluate(context)[0] == [context >= each for each in needs]
