@@ -13,6 +13,8 @@ from envsched_gym.spec import limits
 from envsched_gym.spec.files.source import brief
 from envsched_gym.spec.values import too_deep
 
+_PLAIN_CALL = {"name", "arguments"}
+
 
 class Request(NamedTuple):
     """One call as the agent made it. With a `problem`, it is not run."""
@@ -50,6 +52,8 @@ TOO_MANY = unreadable(f"A step may have at most {limits.CALLS_PER_STEP} calls. N
 def read_action(action: Any, read_turn: Callable[[str], Move]) -> Move:
     if isinstance(action, str):
         return read_turn(action)
+    if type(action) is dict and action.keys() == _PLAIN_CALL and not (request := read_call(action)).problem:
+        return Move([request], "")
     if isinstance(action, Reply):
         return Move([], action.text, action.text)
     if isinstance(action, list | tuple):
@@ -65,14 +69,10 @@ def read_action(action: Any, read_turn: Callable[[str], Move]) -> Move:
 
 
 def read_call(call: Any) -> Request:
-    if not isinstance(call, Mapping):
+    if not (type(call) is dict or isinstance(call, Mapping)):
         return unreadable('A call must be an object with "name" and "arguments".')
-    extra = (
-        _others(call, "type", "function", "name", "arguments", "parameters")
-        if len(call) > 2 or "function" in call
-        else {}
-    )
-    if isinstance(call.get("function"), Mapping):
+    extra = {} if call.keys() == _PLAIN_CALL else _others(call, "type", "function", "parameters", *_PLAIN_CALL)
+    if "function" in call and isinstance(call["function"], Mapping):
         call = call["function"]
     if not isinstance(name := call.get("name"), str) or not name.isprintable():
         return unreadable('A call needs the "name" of a tool.')

@@ -5,7 +5,6 @@ from collections.abc import Callable, Collection
 from concurrent.futures import Future
 from copy import copy
 from dataclasses import replace
-from functools import partial
 from typing import Any, Self
 
 import orjson
@@ -146,14 +145,17 @@ class ChatEpisode:
             if action is None:
                 return None, failure
         if self._format is None:
-            return read_action(action, partial(read_turn, tools=self._tools)), failure
+            return read_action(action, self._read_turn), failure
         move, whole = self._format.read(action, self.transcript.tools_json, cut_off=failure is not None)
         return move, failure if whole else failure or Truncate().reason
+
+    def _read_turn(self, text: str) -> Move:
+        return read_turn(text, self._tools)
 
     def _answer(self, move: Move, run: bool) -> Turn:
         """The turn's messages, with the result of each call if they are to be run."""
         said: Message = {"role": "assistant", "content": move.content, **move.extra}
-        turn = Turn([said], text=move.text, calls=len(move.requests))
+        turn = Turn([said], "", move.text, len(move.requests))
         results, complaints = [], []
         for request in move.requests:
             self._calls += 1

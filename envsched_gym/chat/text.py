@@ -46,10 +46,10 @@ def read_turn(text: str, tools: Container[str] = (), advice: str | None = None) 
     if len(text) > limits.ACTION_CHARACTERS:
         problem = f"An action may have at most {limits.ACTION_CHARACTERS:,} characters."
         return Move([unreadable(problem)], text[: limits.ACTION_CHARACTERS], text=text[: limits.ACTION_CHARACTERS])
-    move = _read_tags(without_end(text), advice)
+    move = _read_tags(without_end(text), advice, text)
     if tools and not move.requests and (mark := call_mark(move.reply, tools)):
         move.requests.append(_foreign(mark, advice))
-    return move._replace(text=text)
+    return move
 
 
 def without_end(text: str, ends: tuple[str, ...] = _ENDS) -> str:
@@ -82,7 +82,7 @@ def _foreign(mark: str, advice: str | None) -> Request:
     )
 
 
-def _read_tags(text: str, advice: str | None) -> Move:
+def _read_tags(text: str, advice: str | None, whole: str) -> Move:
     requests: list[Request] = []
     content, spoken, position = "", "", 0
     for _ in range(_MOST_TAGS):
@@ -106,9 +106,10 @@ def _read_tags(text: str, advice: str | None) -> Move:
         if request:
             requests.append(request._replace(name=None) if request.problem else request)
     if tag or len(requests) > limits.CALLS_PER_STEP:
-        return Move([TOO_MANY], text)
+        return Move([TOO_MANY], text, text=whole)
     rest = text[position:]
-    return Move(requests, (content + rest).strip() if any(each.name for each in requests) else text, spoken + rest)
+    content = (content + rest).strip() if any(each.name for each in requests) else text
+    return Move(requests, content, spoken + rest, {}, whole)
 
 
 def _read_block(text: str, start: int, advice: str | None) -> tuple[Request, int]:

@@ -2,6 +2,7 @@
 
 from envsched_gym.core.protocols import CallResult, Environment, Episode, Reply, Truncate, Workspace
 from envsched_gym.core.tasks import Call, Outcome, Start, Task, Ticket, Verdict
+from envsched_gym.core.tool_schemas import ToolSchemas
 from envsched_gym.core.transcript import Message, Tokens, Transcript, Turn, for_template
 
 __all__ = [
@@ -16,6 +17,7 @@ __all__ = [
     "Task",
     "Ticket",
     "Tokens",
+    "ToolSchemas",
     "Transcript",
     "Truncate",
     "Turn",

@@ -1,13 +1,15 @@
 """The one record of an episode."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, fields
 from itertools import chain
+from operator import attrgetter
 from typing import Any, NamedTuple, Self
 
 import orjson
 
 from envsched_gym.core.tasks import Outcome, Verdict
+from envsched_gym.core.tool_schemas import ToolSchemas
 from envsched_gym.errors import UsageError
 
 Message = dict[str, Any]
@@ -45,9 +47,15 @@ class Turn:
     truncated: bool = False
     """It ended the episode without a final reply."""
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Turn, _fields_of_turn(self)  # the default is slow, and workers send every turn
+
     @property
     def terminated(self) -> bool:
         return self.verdict is not None and not self.truncated
+
+
+_fields_of_turn = attrgetter(*(each.name for each in fields(Turn)))
 
 
 class Tokens(NamedTuple):
@@ -95,7 +103,7 @@ class Transcript:
     @property
     def tools(self) -> list[dict[str, Any]]:
         """A copy of the OpenAI function schemas."""
-        return list(orjson.loads(self.tools_json))
+        return ToolSchemas(self.tools_json)
 
     @property
     def token_ids(self) -> list[int]:

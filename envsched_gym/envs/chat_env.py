@@ -7,7 +7,6 @@ import gymnasium as gym
 import numpy as np
 
 from envsched_gym.chat.format import ChatFormat
-from envsched_gym.checks import Whole, checked
 from envsched_gym.core import Episode, Start, Task, Transcript
 from envsched_gym.envs.catalog import Catalog, RegistryLike
 from envsched_gym.envs.recorder import Transition
@@ -53,7 +52,7 @@ class ChatEnv(gym.Env[str, Any]):
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[str, dict[str, Any]]:
         if seed is not None:
-            self._np_random_seed = checked("seed", seed, Whole)
+            self._np_random_seed = seed
             vars(self).pop("_np_random", None)
         for key in options or ():
             if key != "task":
@@ -69,8 +68,9 @@ class ChatEnv(gym.Env[str, Any]):
         }
 
     def step(self, action: Any) -> Transition:
-        turn = self.episode.step(action)
-        info = {"task": self.task.id, "errors": turn.errors, "messages": list(turn.messages)}
+        episode = self.episode
+        turn = episode.step(action)
+        info = {"task": episode.task.id, "errors": turn.errors, "messages": list(turn.messages)}
         if (verdict := turn.verdict) is None:
             return turn.observation, 0.0, False, False, info
         info["verdict"], info["scored"] = verdict.explanation, verdict.scored

@@ -84,7 +84,7 @@ class Dispatcher(Generic[Data]):
     ) -> RolloutGroup[Transcript] | None:
         """Look at an episode after a step, and finish its ticket if it is done. Warns if no rollout makes a call."""
         group = self.finish(ticket, transcript.outcome, transcript) if transcript.done else None
-        if self._watch.is_suspect(transcript) and self._watch.failures == PATIENCE:
+        if not self._watch.seen_a_call and self._watch.is_suspect(transcript) and self._watch.failures == PATIENCE:
             warnings.warn(self._watch.message, HealthWarning, stacklevel=2)
         return group
 

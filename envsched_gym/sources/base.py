@@ -6,10 +6,9 @@ from dataclasses import dataclass, field
 from typing import Any, ClassVar, Literal, Self
 
 import gymnasium as gym
-import orjson
 
 from envsched_gym.chat.format import ChatFormat
-from envsched_gym.core import CallResult, Episode, Start, Task
+from envsched_gym.core import CallResult, Episode, Start, Task, ToolSchemas
 from envsched_gym.errors import Fault, UsageError
 from envsched_gym.graph.features import TaskProfile
 from envsched_gym.spec.files.source import Where
@@ -39,7 +38,7 @@ class BaseEnvironment(ABC):
 
     @property
     def tools(self) -> list[dict[str, Any]]:
-        return list(orjson.loads(self.tools_json))
+        return ToolSchemas(self.tools_json)
 
     def start(self, start: Task | Start, chat_format: ChatFormat | None = None) -> Episode:
         raise UsageError(

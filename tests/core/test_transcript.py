@@ -73,6 +73,12 @@ def test_an_edit_reaches_no_other_episode(inn):
     info = env.reset()[1]
     info["tools"][0]["function"]["parameters"]["properties"].clear()
     info["messages"][0]["content"] = ""
+    for tools in (
+        [] + env.reset()[1]["tools"],
+        list(env.reset()[1]["tools"]),
+        pickle.loads(pickle.dumps(env.reset()[1]["tools"])),
+    ):
+        tools[1]["function"].clear()
     env.step(FIND)
     env.unwrapped.transcript.tools[0].clear()
     env.unwrapped.transcript.messages[2]["tool_calls"][0]["function"]["arguments"].clear()
