@@ -15,6 +15,7 @@ from envsched_gym.chat.text import HERMES_FORM, call_mark, read_turn
 from envsched_gym.core import Message, for_template
 from envsched_gym.errors import UsageError, import_extra
 from envsched_gym.spec import limits
+from envsched_gym.spec.files.source import brief
 
 _PROBE = {"text": "Ana Ruiz", "zip": "02134", "count": 3}
 _PROBE_TYPES = {"text": "string", "zip": "string", "count": "integer"}
@@ -71,9 +72,12 @@ class ChatFormat:
     def parse(self, text_or_ids: Any, tools: list[Message] | None = None) -> Message:
         """A turn as an assistant message, whose calls have a dict of arguments. One that is malformed stays whole
         in the content, which an episode answers with an error."""
-        text = text_or_ids if isinstance(text_or_ids, str) else self._renderer.decode(self._unpadded(text_or_ids))
         if tools:
             self._require_tools()
+        if isinstance(text_or_ids, str):
+            text = self._with_thinking_closed(text_or_ids)
+        else:
+            text = self._renderer.decode(self._unpadded(text_or_ids))
         return self._parse(text, tools or [], self._response_template)
 
     def read(self, action: Any, tools_json: str, cut_off: bool) -> tuple[Move, bool]:
@@ -87,15 +91,11 @@ class ChatFormat:
             text, cut_off = self._renderer.decode(ids), cut_off or not ids or ids[-1] not in self._renderer.stops
         else:
             return read_action(action, read_plain), True
-        ended = self._renderer.without_end(text) != text
-        # Text with neither the end of its thinking nor of its turn is a message's content, such as `task.answer`.
-        closed = self._renderer.opens_thinking and not (cut_off or ended or "</think>" in text)
-        written = "</think>" + text if closed else text
+        written = text if cut_off else self._with_thinking_closed(text)
         move = read_action(self._parse(written, tools, self._response_template), read_plain)
         if ids is None:
-            ids = self._renderer.encode(
-                written if ended or cut_off else written + self._renderer.closer(bool(move.requests))
-            )
+            closer = "" if cut_off or self._is_ended(text) else self._renderer.closer(bool(move.requests))
+            ids = self._renderer.encode(written + closer)
         return move._replace(text=text, ids=ids), not cut_off
 
     def opening_ids(self, messages: list[Message], tools_json: str) -> Sequence[int]:
@@ -114,11 +114,22 @@ class ChatFormat:
         return tuple(self._renderer.opening(orjson.loads(messages), tools))
 
     def _unpadded(self, given: Any) -> list[int]:
-        ids = given.tolist() if hasattr(given, "tolist") else [operator.index(each) for each in given]
+        try:
+            ids = list(map(operator.index, given.tolist() if hasattr(given, "tolist") else given))
+        except TypeError:
+            raise UsageError(f"Expected one turn, as text or a flat list of token ids, not {brief(given)}.") from None
         pad, stops, end = self.tokenizer.pad_token_id, self._renderer.stops, len(ids)
         while end and ids[end - 1] == pad:
             end -= 1
         return ids[: end + (pad in stops and not (end and ids[end - 1] in stops))]
+
+    def _is_ended(self, text: str) -> bool:
+        return self._renderer.without_end(text) != text
+
+    def _with_thinking_closed(self, text: str) -> str:
+        """Text with neither the end of its thinking nor of its turn is a message's content, such as `task.answer`."""
+        is_content = self._renderer.opens_thinking and not ("</think>" in text or self._is_ended(text))
+        return "</think>" + text if is_content else text
 
     def _parse(self, text: str, tools: list[Message], template: Any) -> Message:
         said = "<think>" * self._renderer.opens_thinking + self._renderer.without_end(text)
@@ -126,7 +137,7 @@ class ChatFormat:
         if template is None or len(text) > limits.ACTION_CHARACTERS:
             return as_written
         if isinstance(template, dict):  # the tokenizer's own, which knows the prompt and the end of a turn
-            whole = text if self._renderer.without_end(text) != text else text + self._renderer.closer(True)
+            whole = text if self._is_ended(text) else text + self._renderer.closer(True)
             prefix = self._renderer.prompt
         else:
             whole, prefix = as_call_list("<think>" * said.startswith("</think>") + said), ""

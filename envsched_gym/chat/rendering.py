@@ -56,6 +56,9 @@ class Renderer:
     def learn_calls(self, tools: list[Message]) -> None:
         """Turns with calls can be rendered only after this. A template that cannot show them is extended in place."""
         tokenizer, name = self._tokenizer, model_name(self._tokenizer)
+        if isinstance(tokenizer.chat_template, dict) and "tool_use" in tokenizer.chat_template:
+            self._options = self._options | {"tools": tools}  # which is what selects that one
+            self._seams[False] = self._seam(self._text([_ASK, _REPLY, _ASK]), self._any_added)
         if not self._shows_calls():
             own, added = tokenizer.chat_template, Path(__file__).with_name("plain_tools.jinja")
             tokenizer.chat_template = added.read_text(encoding="utf-8") + tokenizer.get_chat_template()
@@ -94,7 +97,8 @@ class Renderer:
         calls = message.get("tool_calls", [])
         message = message | {"tool_calls": list(map(_with_safe_id, calls))} if calls else message
         whole = self._text([_ASK, message], tools=self._tools)
-        shared = whole[: sum(takewhile(bool, map(eq, self.prompt, whole)))]
+        prompt = self._text([_ASK], tools=self._tools, add_generation_prompt=True)  # anew, since it may hold the date
+        shared = whole[: sum(takewhile(bool, map(eq, prompt, whole)))]
         text = whole[shared.rfind("<") if shared.rfind("<") > shared.rfind(">") else len(shared) :]
         if self.opens_thinking and "</think>" not in text:
             text = "</think>" + text

@@ -1,6 +1,7 @@
 """Arguments and output that commands have in common."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -32,3 +33,15 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], title: 
     if not console.is_terminal:
         console.width = 200
     console.print(table)
+
+
+@contextmanager
+def progress_bar(title: str) -> Iterator[Callable[..., None]]:
+    """A bar on a terminal's stderr. Call what it yields with (done, total), or (done, total, a new label)."""
+    from rich.console import Console
+    from rich.progress import Progress
+
+    console = Console(stderr=True)
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
+        bar = progress.add_task(title, total=None)
+        yield lambda done, total, label=None: progress.update(bar, completed=done, total=total, description=label)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from functools import cached_property
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any
 
 import gymnasium as gym
 
@@ -10,21 +10,14 @@ from envsched_gym.chat.format import ChatFormat
 from envsched_gym.core import Environment, Task
 from envsched_gym.errors import UsageError
 
-
-class RegistryLike(Protocol):
-    """What this layer needs of a `Registry`."""
-
-    @property
-    def environments(self) -> Mapping[str, Environment]: ...
-    def environment(self, name: str, /) -> Environment: ...
-    def task(self, task_id: str, /) -> Task: ...
-    def subset(self, names: Iterable[str], /) -> "RegistryLike": ...
+if TYPE_CHECKING:
+    from envsched_gym.registry import Registry
 
 
 class Catalog:
     """Environments of one interface, from one registry. All the slots of a vector env share one."""
 
-    def __init__(self, registry: RegistryLike, environments: Iterable[Environment]) -> None:
+    def __init__(self, registry: "Registry", environments: Iterable[Environment]) -> None:
         self.registry = registry
         self.environments = {environment.name: environment for environment in environments}
 
@@ -62,7 +55,7 @@ class Catalog:
         return ", ".join(map(repr, names[:5])) + (", ..." if len(names) > 5 else "")
 
 
-def require_chats(registry: RegistryLike, tasks: Iterable[Task], chat_format: ChatFormat | None = None) -> None:
+def require_chats(registry: "Registry", tasks: Iterable[Task], chat_format: ChatFormat | None = None) -> None:
     """Start an episode of each template, to refuse now what would otherwise stop a run at some later pick."""
     for task in {task.template: task for task in tasks}.values():
         registry.environments[task.env].start(task, chat_format)

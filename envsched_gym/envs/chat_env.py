@@ -1,17 +1,20 @@
 """Chats as a `gymnasium.Env`."""
 
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import gymnasium as gym
 import numpy as np
 
 from envsched_gym.chat.format import ChatFormat
 from envsched_gym.core import Episode, Start, Task, Transcript
-from envsched_gym.envs.catalog import Catalog, RegistryLike
+from envsched_gym.envs.catalog import Catalog
 from envsched_gym.envs.recorder import Transition
 from envsched_gym.envs.spaces import AnyAction, AnyText
 from envsched_gym.errors import UsageError, suggest
+
+if TYPE_CHECKING:
+    from envsched_gym.registry import Registry
 
 
 class ChatEnv(gym.Env[str, Any]):
@@ -28,7 +31,7 @@ class ChatEnv(gym.Env[str, Any]):
         self._episode: Episode | None = None
 
     @property
-    def registry(self) -> RegistryLike:
+    def registry(self) -> "Registry":
         return self.catalog.registry
 
     @property

@@ -2,17 +2,20 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import gymnasium as gym
 from gymnasium.envs.registration import EnvSpec
 
 from envsched_gym.chat.format import ChatFormat
-from envsched_gym.envs.catalog import Catalog, RegistryLike, require_chats
+from envsched_gym.envs.catalog import Catalog, require_chats
 from envsched_gym.envs.chat_env import ChatEnv
 from envsched_gym.envs.level_env import LevelEnv, Levels, Wrap, wrapped
 from envsched_gym.errors import UsageError
 from envsched_gym.ids import gym_id
+
+if TYPE_CHECKING:
+    from envsched_gym.registry import Registry
 
 
 class EnvFactory:
@@ -20,7 +23,7 @@ class EnvFactory:
 
     def __init__(
         self,
-        registry: RegistryLike,
+        registry: "Registry",
         names: Collection[str],
         wrappers: Sequence[Wrap] = (),
         render_mode: str | None = None,
@@ -48,7 +51,7 @@ class EnvFactory:
 class EntryPoint:
     """Makes an env for a Gymnasium spec. Unlike a closure, it can be pickled."""
 
-    registry: RegistryLike
+    registry: "Registry"
     name: str | None
 
     def __call__(self, **options: Any) -> gym.Env[Any, Any]:
@@ -57,7 +60,7 @@ class EntryPoint:
 
 
 def make_env(
-    registry: RegistryLike,
+    registry: "Registry",
     name: str | None = None,
     *,
     wrappers: Sequence[Wrap] = (),
@@ -72,12 +75,12 @@ def make_env(
     return env
 
 
-def playable(registry: RegistryLike) -> list[str]:
+def playable(registry: "Registry") -> list[str]:
     """The names of the environments that are not task tables."""
     return [name for name, each in registry.environments.items() if each.interface]
 
 
-def _catalog(registry: RegistryLike, names: Collection[str]) -> Catalog:
+def _catalog(registry: "Registry", names: Collection[str]) -> Catalog:
     known = registry.environments
     for name in names or known:
         if registry.environment(name).interface is None:

@@ -2,20 +2,23 @@
 
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import gymnasium as gym
 from gymnasium.envs.registration import EnvSpec
 
 from envsched_gym.bundled import ENVIRONMENTS
 from envsched_gym.core import Environment
-from envsched_gym.envs.catalog import RegistryLike
 from envsched_gym.envs.factory import EntryPoint, playable
 from envsched_gym.envs.vector.make import make_vec
 from envsched_gym.errors import UsageError
 from envsched_gym.ids import NAMESPACE, gym_id
 
+if TYPE_CHECKING:
+    from envsched_gym.registry import Registry
 
-def register(registry: RegistryLike, namespace: str = NAMESPACE) -> list[str]:
+
+def register(registry: "Registry", namespace: str = NAMESPACE) -> list[str]:
     """Give each playable environment the id `namespace/name-v0`, and return the ids.
 
     If any id belongs to another environment, none is registered. An id from the same file is replaced.

@@ -171,3 +171,15 @@ def test_no_sample_crashes_an_episode_or_is_altered(inn, tokenizer, chat_format)
             written += ids
         assert own_ids(episode.transcript.tokens) == written
         assert tokenizer.apply_chat_template(episode.transcript.messages, tokenize=False)
+
+
+def test_the_template_for_tools_is_used_where_a_tokenizer_has_several(inn, tokenizer):
+    inn.make(chat_format=eg.ChatFormat(tokenizer))
+    tokenizer.chat_template = {"default": CHATML, "tool_use": tokenizer.chat_template}
+    episode = start(inn, eg.ChatFormat(tokenizer))
+    for action in FIND, "<tool_call>":
+        episode.step(action)
+    chat = episode.transcript
+    assert tokenizer.decode(chat.token_ids) == tokenizer.apply_chat_template(
+        chat.messages, tools=chat.tools, add_generation_prompt=True, tokenize=False
+    )

@@ -6,8 +6,7 @@ from typing import Annotated, TypeVar
 
 import typer
 
-from envsched_gym.cli.progress import progress_bar
-from envsched_gym.cli.shared import AsJson, Paths, print_json, print_table
+from envsched_gym.cli.shared import AsJson, Paths, print_json, print_table, progress_bar
 from envsched_gym.errors import UnknownNameError, suggest
 
 Item = TypeVar("Item")

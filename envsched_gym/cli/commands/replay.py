@@ -3,8 +3,7 @@ from typing import Annotated
 
 import typer
 
-from envsched_gym.cli.progress import progress_bar
-from envsched_gym.cli.shared import AsJson, print_json, print_table
+from envsched_gym.cli.shared import AsJson, print_json, print_table, progress_bar
 
 
 def command(

@@ -4,8 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from envsched_gym.cli.progress import progress_bar
-from envsched_gym.cli.shared import AsJson, Paths, print_json, print_table
+from envsched_gym.cli.shared import AsJson, Paths, print_json, print_table, progress_bar
 
 if TYPE_CHECKING:
     from envsched_gym.training.learner import TrainingResult

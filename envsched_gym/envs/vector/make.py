@@ -2,14 +2,13 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from gymnasium.vector import AutoresetMode
 
 from envsched_gym.chat.format import ChatFormat
 from envsched_gym.checks import Count, Whole, checked
 from envsched_gym.core import Task, Transcript
-from envsched_gym.envs.catalog import RegistryLike
 from envsched_gym.envs.factory import EnvFactory
 from envsched_gym.envs.level_env import Wrap
 from envsched_gym.envs.vector.env import CurriculumVectorEnv
@@ -20,12 +19,15 @@ from envsched_gym.errors import UsageError, suggest
 from envsched_gym.scheduling import Dispatcher, Playlist, Scheduler
 from envsched_gym.scheduling.dispatcher import GroupSize, Reporting
 
+if TYPE_CHECKING:
+    from envsched_gym.registry import Registry
+
 _BACKENDS: dict[str, Callable[[], Worker]] = {"process": ProcessWorker, "ray": RayWorker}
 _KEPT_ROLLOUTS = 16_384  # of groups that were reported and that nobody collects
 
 
 def make_vec(
-    registry: RegistryLike,
+    registry: "Registry",
     num_envs: int | None = None,
     *,
     group_size: GroupSize = 1,
@@ -73,7 +75,7 @@ def make_vec(
 
 
 def _source(
-    registry: RegistryLike, scheduler: Scheduler | None, tasks: Iterable[str | Task] | None
+    registry: "Registry", scheduler: Scheduler | None, tasks: Iterable[str | Task] | None
 ) -> tuple[Scheduler | Playlist, list[str]]:
     """Where picks come from, and the environments that the slots must be able to play."""
     if tasks is not None:
@@ -88,7 +90,7 @@ def _source(
     return scheduler, _environments(registry, map(registry.task, scheduler.ids))
 
 
-def _environments(registry: RegistryLike, tasks: Iterable[Task]) -> list[str]:
+def _environments(registry: "Registry", tasks: Iterable[Task]) -> list[str]:
     """Those of the tasks. Declared ones cost nothing to add, so that `options["task"]` may name any."""
     names = list(dict.fromkeys(task.env for task in tasks))
     declared = [name for name, each in registry.environments.items() if each.interface == "chat"]

@@ -16,9 +16,12 @@ _TOKEN_LIMITS = {"max_tokens", "max_completion_tokens"}
 _FINISHED = re.compile(r"(?i)|stop(_sequence)?|eos(_token)?|end(_turn)?|tool_(calls|use)|function_call")
 _MODELS_DOING = re.compile(r"(?i)length|max_tokens|context|repetition|malformed")
 """Reasons to finish that fail the episode. One that is neither, such as an abort, is the server's doing."""
-_UNPARSED = re.compile(r"Failed to parse input|output_parse_failed|tool_use_failed|does not match the expected")
+_UNPARSED = re.compile(
+    "Failed to parse input|does not match the expected|error parsing tool call|output_parse_failed|tool_use_failed"
+)
 _TOO_LONG = re.compile(
-    r"(?i)context[ _](length|size|window)|maximum (model|allowed) length|max_model_len|prompt is too long"
+    r"(?i)context[ _](length|size|window)|maximum (model|allowed) length|max_model_len|(prompt|input) is too long"
+    r"|input token count|`inputs` tokens"
 )
 
 

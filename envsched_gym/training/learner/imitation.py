@@ -16,13 +16,13 @@ PENALTY = 0.003
 INERTIA = 100
 
 
-class Start(NamedTuple):
+class Pretrained(NamedTuple):
     weights: Weights
     inertia: Floats
     """How much evidence each weight rests on. Without it, RL's first steps wreck those that all tasks share."""
 
 
-def imitate(course: Course, tasks: Ints, per_template: float, rng: np.random.Generator) -> Start:
+def imitate(course: Course, tasks: Ints, per_template: float, rng: np.random.Generator) -> Pretrained:
     """Fit the solutions of a few of `tasks`. No template gets a second before all have one."""
     shuffled = rng.permutation(tasks).tolist()
     counts: Counter[str] = Counter()
@@ -32,12 +32,12 @@ def imitate(course: Course, tasks: Ints, per_template: float, rng: np.random.Gen
         turns[task] = counts[template]
     shown = sorted(shuffled, key=turns.__getitem__)[: round(per_template * len(counts))]
     if not shown:
-        return Start(np.zeros(FEATURES, np.float32), np.zeros(FEATURES))
+        return Pretrained(np.zeros(FEATURES, np.float32), np.zeros(FEATURES))
     episodes = follow(course.trie, [course.solutions[task] for task in shown])
     return _fit(Likelihood(course.trie, episodes, np.ones(len(shown))))
 
 
-def _fit(likelihood: Likelihood) -> Start:
+def _fit(likelihood: Likelihood) -> Pretrained:
     """Maximum likelihood with an L2 penalty, which favours the features that many solutions share."""
     weights = np.zeros(FEATURES, np.float32)
     features, amounts = likelihood.gradient(weights)
@@ -51,4 +51,4 @@ def _fit(likelihood: Likelihood) -> Start:
 
     options = {"maxiter": ITERATIONS, "maxcor": 5}
     weights[active] = minimize(loss, np.zeros(len(active)), jac=True, method="L-BFGS-B", options=options).x
-    return Start(weights, INERTIA * np.bincount(features, amounts**2, FEATURES).astype(float))
+    return Pretrained(weights, INERTIA * np.bincount(features, amounts**2, FEATURES).astype(float))
