@@ -14,6 +14,7 @@ import pytest
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("examples/**/README.md"))]
+DOWNLOADING = [page for page in PAGES if "from_pretrained" in page.read_text()]
 BLOCK = re.compile(r"^(?:<!-- (no-run|file: \S+) -->\n)?```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 
@@ -32,6 +33,12 @@ def run_console(text):
 
 @each_page
 def test_examples_run(page, tmp_path):
+    if page in DOWNLOADING:
+        pytest.skip("it downloads a tokenizer, so the integration tests run it")
+    run_examples(page, tmp_path)
+
+
+def run_examples(page, tmp_path):
     program = []
     for note, language, text in BLOCK.findall(page.read_text()):
         if note.startswith("file: "):
