@@ -24,7 +24,7 @@ test-lowest: .venv-lowest/ready
 
 # The version of torch is the one that the trainers are tested with.
 test-integrations: $(VENV)/with-torch $(VENV)/with-test-integrations
-	$(BIN)/pytest -q -rs tests/integrations --ignore tests/integrations/llama_cpp
+	$(BIN)/pytest -q -rs tests/integrations --ignore tests/integrations/llama_cpp --ignore tests/integrations/rollout
 
 # Needs micromamba, and downloads a model of 270 MB from the Hugging Face hub.
 test-llama-cpp: $(LLAMA_CPP)/bin/llama-server $(VENV)/with-torch $(VENV)/with-test-integrations

@@ -54,7 +54,7 @@ def test_no_environment_has_a_warning_and_all_verifiers_appear(suite):
     environments = [*suite.environments.values(), eg.Registry.load("complaints").environments["complaints"]]
     assert {each.name for each in environments} == {path.stem for path in ENVIRONMENTS.glob("*.yaml")}
     assert [str(fault) for each in environments for fault in each.warnings()] == []
-    verifiers = {each.verifier(task) for each in environments for task in each.tasks}
+    verifiers = {profile.verifier.split()[0] for each in environments for profile in each.profiles(each.tasks)}
     assert verifiers == {"state_diff", "exact_match", "llm_judge"}
 
 

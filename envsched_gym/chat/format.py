@@ -2,7 +2,8 @@
 
 import operator
 from collections.abc import Iterable, Sequence
-from functools import lru_cache, partial
+from contextlib import suppress
+from functools import cache, lru_cache, partial
 from numbers import Integral
 from typing import Any, Self
 
@@ -166,9 +167,7 @@ class ChatFormat:
         self._renderer.learn_calls(_PROBE_TOOLS)
         probe = calling("envsched_probe", _PROBE)
         text = self._renderer.turn(probe)
-        load = import_extra("transformers.utils.chat_parsing.response_templates", "hf").load_response_template
-        shipped = getattr(self.tokenizer, "response_template", None)
-        for dialect, template in [("own", shipped), *((key, load(each)) for key, each in DIALECTS.items())]:
+        for dialect, template in [("own", getattr(self.tokenizer, "response_template", None)), *_dialects().items()]:
             calls = self._parse(text, _PROBE_TOOLS, template).get("tool_calls", [])
             if [call["function"] for call in calls] == [probe["tool_calls"][0]["function"]]:
                 self._dialect, self._response_template = dialect, template
@@ -181,6 +180,17 @@ class ChatFormat:
 
 class UnknownDialectError(UsageError):
     """No response template reads the calls that a chat template writes."""
+
+
+@cache
+def _dialects() -> dict[str, Any]:
+    """Compiled. One whose content parser came with a later release of transformers is left out."""
+    load = import_extra("transformers.utils.chat_parsing.response_templates", "hf").load_response_template
+    compiled = {}
+    for name, template in DIALECTS.items():
+        with suppress(ValueError):
+            compiled[name] = load(template)
+    return compiled
 
 
 @lru_cache(256)

@@ -6,7 +6,7 @@ So a chat's tokens only ever grow, even under a template that rewrites earlier t
 import re
 import warnings
 from collections.abc import Iterable, Sequence
-from itertools import takewhile
+from itertools import chain, takewhile
 from operator import eq
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,7 @@ from envsched_gym.core import Message
 from envsched_gym.errors import UsageError
 
 _MARK = "envschedMark"
+_BREAK = "\ufdd0"  # which Unicode sets aside for such private uses
 _ASK = {"role": "user", "content": "Hello."}
 _REPLY = {"role": "assistant", "content": _MARK}
 _ID = "call00000"
@@ -37,6 +38,7 @@ class Renderer:
         self._tools: list[Message] | None = None
         self._added = {token: number for token, number in tokenizer.get_added_vocab().items() if token.strip()}
         self._any_added = _any_of(self._added)
+        self._token_start = re.compile(rf"(?=\W)(?={self._any_added.pattern}).")
         self.prompt = self._text([_ASK], add_generation_prompt=True)
         self.opens_thinking = self.prompt.rstrip().endswith("<think>")
         last, followed = self._text([_ASK, _REPLY]), self._text([_ASK, _REPLY, _ASK])
@@ -141,11 +143,17 @@ class Renderer:
             raise UsageError(f"The chat template of {model_name(self._tokenizer)} refuses a chat: {error}") from error
 
     def _ids(self, messages: list[Message], **options: Any) -> list[int]:
-        """A special token that is spelt out in a result or a prompt stays text. That is slow, so it is done on need."""
-        if any(isinstance(text, str) and self._any_added.search(text) for each in messages for text in each.values()):
-            options["sanitize_control_tokens"] = True
-        options |= {"add_generation_prompt": True, "return_dict": False}
-        return list(self._tokenizer.apply_chat_template(messages, **self._options | options))
+        """A special token that is spelt out in a prompt or a result is tokenised in two parts, and so stays text."""
+        text = self._text([self._defused(each) for each in messages], add_generation_prompt=True, **options)
+        first, *others = text.split(_BREAK)
+        return [*self._tokenizer.encode(first, add_special_tokens=False), *chain(*map(self.encode, others))]
+
+    def _defused(self, value: Any) -> Any:
+        if isinstance(value, dict):
+            return {name: self._defused(item) for name, item in value.items()}
+        if isinstance(value, list):
+            return list(map(self._defused, value))
+        return self._token_start.sub(rf"\g<0>{_BREAK}", value) if isinstance(value, str) else value
 
     def _seam(self, text: str, tokens: re.Pattern[str]) -> tuple[int, int]:
         token = _after_mark(text, tokens) or ""

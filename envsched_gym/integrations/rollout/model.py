@@ -82,14 +82,12 @@ class Connection:
         await self._client.close()
 
     async def _post(self, transcript: Transcript, sampling: dict[str, Any]) -> Completion | None:
-        """Bytes both ways: the client's typed method walks the whole chat in Python, and checks nothing."""
+        """Not by the client's typed method, which walks the whole chat in Python, and checks nothing."""
         request = {"model": self.model.model, "messages": transcript.to_openai(), **sampling}
         if transcript.tools_json != "[]":
-            request["tools"] = orjson.Fragment(transcript.tools_json)
+            request["tools"] = orjson.loads(transcript.tools_json)
         try:
-            return _read_completion(
-                await self._client.post("/chat/completions", cast_to=bytes, content=orjson.dumps(request))
-            )
+            return _read_completion(await self._client.post("/chat/completions", cast_to=bytes, body=request))
         except self._openai.OpenAIError as error:
             problem, advice, body = self.model.describe(error), self._advice(error), str(getattr(error, "body", ""))
             too_long = getattr(error, "status_code", None) in (400, 413, 422) and _TOO_LONG.search(body)
