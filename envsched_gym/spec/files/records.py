@@ -82,7 +82,7 @@ def _json(text: str, file: str) -> Iterator[tuple[Where, Any]]:
 def _object_lines(text: str) -> Iterator[int]:
     """The line on which each object inside the top-level value starts, and then the last line for ever."""
     depth, line, counted = 0, 1, 0
-    for found in re.finditer(r'(?:[^"{}\[\]]++|"(?:[^"\\]++|\\.)*+")*+([{}\[\]])', text):
+    for found in re.finditer(r'(?>(?:[^"{}\[\]]+|"(?>(?:[^"\\]+|\\.)*)")*)([{}\[\]])', text):
         depth += 1 if found[1] in "{[" else -1
         if depth == 2 and found[1] in "{[":
             line += text.count("\n", counted, found.end())
