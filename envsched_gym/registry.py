@@ -99,7 +99,7 @@ class Registry:
         return type(self)(environments.values(), settings | ({"weights": weights} if weights else {}))
 
     @property
-    def reward_ranges(self) -> dict[str, tuple[float, float]]:
+    def reward_ranges(self) -> dict[str, tuple[float, float] | None]:
         return {name: each.reward_range for name, each in self.environments.items()}
 
     def make(self, name: str | None = None, **kwargs: Any) -> gymnasium.Env[Any, Any]:

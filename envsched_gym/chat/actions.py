@@ -82,6 +82,14 @@ def read_call(call: Any) -> Request:
         return Request(name, {}, "{}", str(error), extra)
 
 
+def read_written_call(call: Any) -> Request:
+    """One from a model's text. Any field that it made up stays out of the message, which goes back to a server."""
+    request = read_call(call)
+    if not request.extra:
+        return request
+    return request._replace(extra={"id": own} if isinstance(own := request.extra.get("id"), str) else {})
+
+
 def _read_arguments(given: Any) -> tuple[dict[str, Any], str]:
     """As a new dict, and as JSON."""
     try:
@@ -93,10 +101,10 @@ def _read_arguments(given: Any) -> tuple[dict[str, Any], str]:
         raise ToolError(f"The arguments are not valid JSON: {error}.") from None
     if arguments is None:
         return {}, "{}"
+    if len(text) > 2 * limits.NESTING and isinstance(arguments, dict | list) and too_deep(arguments):
+        raise ToolError(f"Arguments may nest at most {limits.NESTING} levels deep.")
     if not isinstance(arguments, dict):
         raise ToolError(f"The arguments must be a JSON object, not {brief(arguments)}.")
-    if len(text) > 2 * limits.NESTING and too_deep(arguments):
-        raise ToolError(f"Arguments may nest at most {limits.NESTING} levels deep.")
     return arguments, str(text)
 
 

@@ -9,7 +9,7 @@ from typing import Any, Self
 
 import orjson
 
-from envsched_gym.chat.actions import Move, read_action, read_call
+from envsched_gym.chat.actions import Move, read_action, read_written_call
 from envsched_gym.chat.dialects import DIALECTS, as_call_list
 from envsched_gym.chat.rendering import Renderer, calling, model_name
 from envsched_gym.chat.text import HERMES_FORM, call_mark, read_turn
@@ -148,7 +148,7 @@ class ChatFormat:
             return as_written
         found = parsed.pop("tool_calls", [])
         found = [call for each in (found if isinstance(found, list) else [found]) for call in _listed(each)]
-        requests = [read_call(call) for call in found[: limits.CALLS_PER_STEP + 1]]
+        requests = [read_written_call(call) for call in found[: limits.CALLS_PER_STEP + 1]]
         content = self._renderer.without_end(str(parsed.pop("content", ""))).strip()
         left_over = parsed.pop("unread", "").strip() or call_mark(content, ())
         if left_over or not (content or requests) or any(each.problem for each in requests):

@@ -5,7 +5,7 @@ from collections.abc import Container
 
 import orjson
 
-from envsched_gym.chat.actions import TOO_MANY, Move, Request, read_call, unreadable
+from envsched_gym.chat.actions import TOO_MANY, Move, Request, read_written_call, unreadable
 from envsched_gym.spec import limits
 
 END_OF_TURN = (
@@ -116,7 +116,7 @@ def _read_block(text: str, start: int, advice: str | None) -> tuple[Request, int
     """The call in the block that opens at `start`, and where to read on."""
     if body := _CALL_BODY.match(text, start):
         try:
-            return read_call(orjson.loads(body[1])), body.end()
+            return read_written_call(orjson.loads(body[1])), body.end()
         except orjson.JSONDecodeError:
             pass  # with an unpaired quote, the match may have run on into the next block
     tag = _TAGS.search(text, start)

@@ -7,6 +7,7 @@ import sys
 import typer
 
 from envsched_gym.cli import commands
+from envsched_gym.cli.shared import harmless
 from envsched_gym.errors import EnvSchedError
 
 
@@ -25,4 +26,4 @@ def main() -> None:
     try:
         build_app(only=next(iter(sys.argv[1:]), None))(prog_name="envsched")
     except (EnvSchedError, OSError) as error:
-        sys.exit(f"error: {error}")
+        sys.exit(f"error: {harmless(error)}")

@@ -1,5 +1,6 @@
 """Arguments and output that commands have in common."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,6 +15,15 @@ Paths = Annotated[
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 
 
+def harmless(text: object) -> str:
+    """With control characters spelt out, so that no file and no model can command the terminal."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", lambda found: repr(found[0])[1:-1], str(text))
+
+
+def echo(text: object, nl: bool = True, err: bool = False) -> None:
+    typer.echo(harmless(text), nl=nl, err=err)
+
+
 def print_json(value: object) -> None:
     import orjson
 
@@ -26,9 +36,9 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], title: 
     from rich.console import Console
     from rich.table import Column, Table
 
-    table = Table(*(Column(name, overflow="fold") for name in header), title=title, box=box.SIMPLE_HEAD)
+    table = Table(*(Column(harmless(name), overflow="fold") for name in header), title=title, box=box.SIMPLE_HEAD)
     for row in rows:
-        table.add_row(*map(str, row))
+        table.add_row(*map(harmless, row))
     console = Console(markup=False, highlight=False, emoji=False)
     if not console.is_terminal:
         console.width = 200

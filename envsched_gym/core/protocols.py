@@ -99,7 +99,8 @@ class Environment(Protocol):
     name: str
     description: str
     tasks: list[Task]
-    reward_range: tuple[float, float]
+    reward_range: tuple[float, float] | None
+    """None if it was not declared, and no verifier bounds it."""
     where: "Where"
     instructions: str
     tools_json: str

@@ -23,6 +23,8 @@ class Task:
     topology: str = ""
     split: str = "train"
     extra: dict[str, Any] = field(default_factory=dict, compare=False)
+    messages: list[dict[str, Any]] | None = field(default=None, compare=False)
+    """A table's prompt, if it was a chat. `prompt` is then what the user says in it."""
 
 
 class Ticket(NamedTuple):

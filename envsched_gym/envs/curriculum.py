@@ -1,5 +1,6 @@
 """The curriculum for a single env."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, NoReturn
 
@@ -26,6 +27,7 @@ class Curriculum(gym.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
         RecordConstructorArgs.__init__(self, scheduler=scheduler, group_size=group_size)
         gym.Wrapper.__init__(self, env)
         self.scheduler = scheduler
+        block_all(scheduler, left_out_of(env))
         self._dispatcher: Dispatcher[Transcript] = Dispatcher(scheduler, group_size)
         self._recorder = Recorder(env)
         self._ticket: Ticket | None = None
@@ -75,3 +77,14 @@ class Curriculum(gym.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
             "A Curriculum cannot be pickled or copied, since each copy would keep a history of its own. "
             "Use eg.make_vec(registry, num_envs, workers=N), which keeps one scheduler for all workers."
         )
+
+
+def left_out_of(env: gym.Env[Any, Any]) -> Mapping[str, str]:
+    """The tasks that a wrapper such as `NumericView` says that it cannot play, with the reasons."""
+    found = env.get_wrapper_attr("left_out") if env.has_wrapper_attr("left_out") else {}
+    return found if isinstance(found, Mapping) else {}
+
+
+def block_all(scheduler: Scheduler, reasons: Mapping[str, str]) -> None:
+    for task in sorted(reasons.keys() & scheduler.ids) if reasons else ():
+        scheduler.block(task, reasons[task])

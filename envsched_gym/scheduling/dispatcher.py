@@ -3,7 +3,7 @@
 import math
 import warnings
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Generic, Literal, Protocol
@@ -27,7 +27,7 @@ class PickSource(Protocol):
     def sample(self, n: int) -> list[Pick]: ...
     def report(self, pick: Pick, rewards: Rewards) -> bool: ...
     def cancel(self, pick: Pick) -> bool: ...
-    def reward_range(self, task: str) -> tuple[float, float]: ...
+    def reward_range(self, task: str, returns: Sequence[float] = ()) -> tuple[float, float]: ...
 
 
 @dataclass(slots=True, eq=False)
@@ -123,7 +123,7 @@ class Dispatcher(Generic[Data]):
     def report(self, group: RolloutGroup[Data], rewards: Iterable[float] | None = None) -> None:
         """Tell the scheduler of a group, clipped to the reward range. `rewards` replace the group's own."""
         outcomes = group.outcomes if rewards is None else _with_rewards(group, list(rewards))
-        low, high = self.source.reward_range(group.pick.task)
+        low, high = self.source.reward_range(group.pick.task, [each.reward for each in outcomes if each])
         self.source.report(group.pick, [each and _clipped(each, low, high) for each in outcomes])
 
     def _grow(self, group: _OpenGroup[Data], more: int) -> None:
@@ -132,7 +132,8 @@ class Dispatcher(Generic[Data]):
         group.size += more
 
     def _scaled(self, group: _OpenGroup[Data]) -> list[float | None]:
-        low, high = self.source.reward_range(group.pick.task)
+        returns = [outcome.reward for outcome, _ in group.results.values() if outcome]
+        low, high = self.source.reward_range(group.pick.task, returns)
         return [
             None if outcome is None else (_clipped(outcome, low, high).reward - low) / (high - low)
             for outcome, _ in group.results.values()

@@ -3,7 +3,7 @@
 import itertools
 import zlib
 from collections import Counter, deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from envsched_gym.scheduling.outcomes import Rewards
 from envsched_gym.scheduling.state.open_picks import Pick
@@ -38,5 +38,5 @@ class Playlist:
         self._left.appendleft((pick.task, pick.seed))
         return True
 
-    def reward_range(self, task: str) -> tuple[float, float]:
+    def reward_range(self, task: str, returns: Sequence[float] = ()) -> tuple[float, float]:
         return 0.0, 1.0

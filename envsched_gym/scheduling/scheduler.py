@@ -1,7 +1,6 @@
 """The scheduler: hands out picks, takes their rewards, and says what it is doing."""
 
 import os
-import threading
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -11,6 +10,7 @@ from typing import Any, NoReturn, Self
 from envsched_gym.checks import Bounds, Number, Whole, checked
 from envsched_gym.errors import UsageError
 from envsched_gym.graph import TaskGraph
+from envsched_gym.scheduling.guards import ONE_PROCESS, ProcessLock, SignalsDeferred
 from envsched_gym.scheduling.monitoring.explanation import Explanation, explain
 from envsched_gym.scheduling.monitoring.health import Health, HealthWarning
 from envsched_gym.scheduling.monitoring.metrics import estimate_success
@@ -30,8 +30,8 @@ Location = str | os.PathLike[str]
 class Scheduler:
     """Chooses which tasks to roll out, from the rewards of earlier ones.
 
-    It is safe under threads, and a call that it refuses changes nothing. A setting that is left out comes
-    from the registry's suite, if that has it.
+    It is safe under threads, a call that it refuses changes nothing, and Ctrl-C waits for a call to end.
+    A setting that is left out comes from the registry's suite, if that has it.
 
     Args:
         pool: A `Registry`, of which only training tasks are picked, or a `TaskGraph`.
@@ -90,8 +90,13 @@ class Scheduler:
         with self._lock:
             return list(self._engine.open_picks.pending.values())
 
-    def reward_range(self, task: str) -> Bounds:
-        return self._pool.reward_range(self._pool.number(task))
+    def reward_range(self, task: str, returns: Sequence[float] = ()) -> Bounds:
+        """For a Gymnasium environment that declares none, it starts at 0 to 1, and first grows to hold `returns`."""
+        number = self._pool.number(task)
+        if returns and self._pool.reward_range(number) is None:
+            with self._lock:
+                self._engine.widen(number, returns)
+        return self._engine.reward_range(number)
 
     def sample(self, n: int | None = None) -> list[Pick]:
         """The next `n` picks, a batch by default. Asking for one at a time gives the same stream."""
@@ -228,7 +233,7 @@ class Scheduler:
 
     @contextmanager
     def _changing(self) -> Iterator[Engine]:
-        with self._lock:
+        with self._lock, SignalsDeferred():
             try:
                 yield self._engine
             finally:
@@ -250,26 +255,3 @@ class Scheduler:
             self._engine.recorder = old.recorder
             self._attach_log(log_dir)
             self._engine.recorder.continue_from(saved.header["log_position"])
-
-
-ONE_PROCESS = (
-    "A scheduler lives in one process, because a copy would silently keep a history of its own. Use "
-    "eg.make_vec(..., workers=N), which keeps one scheduler in the driver, or send picks to your workers and "
-    "report their rewards from the driver. For a checkpoint, use save() or state_dict()."
-)
-
-
-class ProcessLock:
-    """A re-entrant lock that refuses to work in a forked child."""
-
-    def __init__(self) -> None:
-        self._pid = os.getpid()
-        self._lock = threading.RLock()
-
-    def __enter__(self) -> None:
-        if os.getpid() != self._pid:
-            raise UsageError(f"This scheduler was forked into another process. {ONE_PROCESS}")
-        self._lock.acquire()
-
-    def __exit__(self, *_: object) -> None:
-        self._lock.release()

@@ -24,7 +24,7 @@ class BaseEnvironment(ABC):
     name: str
     description: str
     tasks: list[Task]
-    reward_range: tuple[float, float]
+    reward_range: tuple[float, float] | None
     where: Where
     instructions: str = field(default="", kw_only=True)
     tools_json: str = field(default="[]", kw_only=True)

@@ -18,7 +18,7 @@ from envsched_gym.spec.files.source import Faults, Where
 from envsched_gym.spec.models import EnvSpec, Model
 from envsched_gym.spec.text import render, substitute
 from envsched_gym.spec.topology import Topology, parse_topology
-from envsched_gym.spec.values import as_json, resolve
+from envsched_gym.spec.values import as_json, keep_spelling, resolve
 
 _SHARED_KEYS = {"description", "entry_point", "kwargs", "topology"}
 _ENV_KEYS = _SHARED_KEYS | {"name", "reward_range", "constants", "tasks", "max_steps"}
@@ -101,14 +101,15 @@ def build_gymnasium_environment(spec: EnvSpec, top: Where, holds_out: HoldsOut, 
             topology = parse_topology(
                 own.topology or spec.topology, (where if own.topology else top) / "topology", True
             )
-            for instance in expand(template, own, database, resolve(spec.constants), where):
+            for instance in expand(template, own, database, keep_spelling(spec.constants), where):
                 kwargs, extra = resolve(substitute([spec.kwargs | own.kwargs, own.extra], instance.values, where))
                 split = "test" if holds_out(instance.id, template, spec.name) else own.split
                 prompt = instance.prompt(own, where)
                 tasks.append(Task(instance.id, spec.name, template, prompt, [], "", topology.text, split, extra))
                 recipes[instance.id] = _Recipe(render(entry_point, instance.values, at), kwargs, topology, at)
+    reward_range = spec.reward_range if "reward_range" in spec.model_fields_set else None
     max_steps = spec.max_steps if "max_steps" in spec.model_fields_set else None
-    return GymnasiumEnvironment(spec.name, spec.description, tasks, spec.reward_range, top, recipes, max_steps)
+    return GymnasiumEnvironment(spec.name, spec.description, tasks, reward_range, top, recipes, max_steps)
 
 
 def _refuse_other_keys(spec: Model, allowed: set[str], where: Where, faults: Faults) -> None:

@@ -1,7 +1,10 @@
 """A table's starting rows, typed and checked."""
 
 import difflib
+import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -9,9 +12,10 @@ from envsched_gym.errors import SpecError, suggest
 from envsched_gym.spec.files.records import Record, read_records
 from envsched_gym.spec.files.source import Faults, Where, brief
 from envsched_gym.spec.tables import Row, Table
-from envsched_gym.spec.values import coerce
+from envsched_gym.spec.values import Plain, coerce
 
 _MOST_FAULTS = 10  # for one table; the rest are likely to be more of the same
+_KEY_LIKE = re.compile(r"(?i)(id|key|code|ref|no\.?|nr|number|#)$")
 _HINTS = {
     'type "integer"': "Write a whole number, without separators or units.",
     '"number"': "Write a number with a decimal point, and without separators or units.",
@@ -27,24 +31,35 @@ def file_records(table: Table, name: str, folder: Path, where: Where) -> Iterato
         raise where.error(f"{name!r} is outside the environment's folder. Move it there.")
     if not path.is_file():
         raise where.error(f"There is no file {name!r}. {suggest(name, (each.name for each in folder.iterdir()))}")
-    return _without_other_columns(table, read_records(path, table.names))
+    return _without_other_columns(table, read_records(path, table.names, partial(_key_from_name, table)))
+
+
+def _key_from_name(table: Table, name: str) -> dict[str, Any]:
+    fits = len(table.key) == 1 and (table.columns[table.key[0]].type != "integer" or name.lstrip("-").isdecimal())
+    return {table.key_names[0]: Plain(name)} if fits else {}
 
 
 def _without_other_columns(table: Table, records: Iterable[Record]) -> Iterator[Record]:
     """A file may have more columns than the table, unless one could be a field's under another name."""
-    known, unfilled = set(table.names), set(table.names)
+    known, unfilled, required = set(table.names), set(table.names), set(table.validator.schema["required"])
     others: dict[str, Where] = {}
+    beside: dict[str, set[str]] = defaultdict(set)
     for where, record in records:
         unfilled -= record.keys()
         for name in record.keys() - known:
-            others.setdefault(name, where)
-            if difflib.get_close_matches(name, known - record.keys()):
+            if (missing := required - record.keys()) and difflib.get_close_matches(name, missing):
                 raise _no_field(table, name, where)
+            others.setdefault(name, where)
+            beside[name] |= record.keys()
             del record[name]
         yield where, record
-    if unfilled and others:
-        name, where = next(iter(others.items()))
-        raise where.error(f"{table.name} has no field {name!r}, and no row fills {min(unfilled)!r}. Rename the column.")
+    for name, where in others.items():
+        if difflib.get_close_matches(name, known - beside[name]):
+            raise _no_field(table, name, where)
+        if suspects := unfilled - set(table.key_names if table.generated and not _KEY_LIKE.search(name) else ()):
+            raise where.error(
+                f"{table.name} has no field {name!r}, and no row fills {min(suspects)!r}. Rename the column."
+            )
 
 
 def _no_field(table: Table, name: str, where: Where) -> SpecError:

@@ -11,7 +11,7 @@ from envsched_gym.errors import suggest
 from envsched_gym.spec.files.source import Where
 from envsched_gym.spec.models import FieldSpec, TableSpec
 from envsched_gym.spec.schemas import Validator, type_schema
-from envsched_gym.spec.values import as_json, coerce
+from envsched_gym.spec.values import as_json, coerce, resolve
 
 Row = tuple[Any, ...]
 Changes = dict[tuple[str, int], tuple[Row | None, Row | None]]
@@ -21,6 +21,11 @@ Changes = dict[tuple[str, int], tuple[Row | None, Row | None]]
 def encode(value: Any) -> Any:
     """A value as SQLite takes it: arrays and objects become JSON."""
     return as_json(value) if isinstance(value, dict | list) else value
+
+
+def bindings(values: Mapping[str, Any]) -> dict[str, Any]:
+    """An author's constants or row, as SQL takes them."""
+    return {name: encode(resolve(value)) for name, value in values.items()}
 
 
 @dataclass(frozen=True)

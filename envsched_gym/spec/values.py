@@ -5,7 +5,8 @@ import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from datetime import datetime
-from typing import Any
+from itertools import chain, repeat
+from typing import Any, NamedTuple
 
 import orjson
 
@@ -24,6 +25,11 @@ _DATE_FORMATS = (
     *("%d-%b-%Y", "%d %b %Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y"),
 )
 _MIDNIGHT = re.compile(r"[ T]0?0:00(:00)?$")
+_INDIRECT = ("$ref", "allOf", "anyOf", "oneOf")
+_DEEPEST_SCHEMA = 8  # references may form a cycle
+_KINDS = {str: "string", int: "integer", float: "number", bool: "boolean", list: "array", dict: "object"}
+EXACT_FLOATS = 2**53
+"""From here on, a float cannot tell neighbouring whole numbers apart."""
 
 
 class Plain(str):
@@ -32,8 +38,16 @@ class Plain(str):
     __slots__ = ()
 
 
+class Ambiguous(Plain):
+    """A cell such as 2.000 in a file whose points may group thousands. It is text, or else refused."""
+
+    __slots__ = ()
+
+
 def resolve(value: Any) -> Any:
     """Type every `Plain` by its looks, as YAML 1.2 does, where no schema says better."""
+    if isinstance(value, Ambiguous):
+        return str(value)
     if isinstance(value, Plain):
         if value.lower() in _BOOLEANS:
             return _BOOLEANS[value.lower()]
@@ -45,44 +59,101 @@ def resolve(value: Any) -> Any:
     return value
 
 
+def keep_spelling(values: Mapping[str, Any]) -> dict[str, Any]:
+    """Like `resolve`, but a number that would read otherwise as text, such as 3.10, stays `Plain` until it is used."""
+    resolved = {name: resolve(value) for name, value in values.items()}
+    respelt = [name for name, value in values.items() if isinstance(value, Plain) and type(resolved[name]) is float]
+    return resolved | {name: values[name] for name in respelt if as_text(resolved[name]) != values[name]}
+
+
 def coerce(value: Any, schema: Schema | bool, loose: bool = False) -> Any:
     """The value as the schema's type, if that loses nothing; otherwise as it was, for a validator to refuse.
 
     Authors' values are read `loose`ly: a number may fill a string, and dates and booleans have more spellings.
     """
-    if value is None or isinstance(schema, bool):
+    return _Coercion(schema, loose, False).read(value, schema)
+
+
+def coerce_arguments(arguments: dict[str, Any], schema: Schema) -> Any:
+    """An agent's null stands for leaving a parameter out, since strict decoders must write every one."""
+    return _Coercion(schema, False, True).read(arguments, schema)
+
+
+def forms_of(schema: Any, root: Any, depth: int = 0) -> list[Schema]:
+    """The alternatives that a schema allows, null apart. Each has one `type` or none, and no reference or union."""
+    if not isinstance(schema, dict) or depth > _DEEPEST_SCHEMA:
+        return []
+    if isinstance(schema.get("type"), str) and schema.keys().isdisjoint(_INDIRECT):
+        return [schema] * (schema["type"] != "null")
+    own = {key: inner for key, inner in schema.items() if key not in _INDIRECT}
+    for part in [*schema.get("allOf", ()), *[_referred(schema["$ref"], root) for _ in schema.keys() & {"$ref"}]]:
+        if len(forms := forms_of(part, root, depth + 1)) > 1:
+            return [{**form, **own} for form in forms]
+        for form in forms:
+            own = {**form, **own, "properties": form.get("properties", {}) | own.get("properties", {})}
+    branches = [*schema.get("anyOf", ()), *schema.get("oneOf", ())]
+    if branches and "type" not in own:
+        return [{**own, **form} for branch in branches for form in forms_of(branch, root, depth + 1)]
+    choices = own.get("enum", [own.get("const")])
+    kinds = own.get("type") or [_KINDS.get(type(each)) for each in choices] + ["object"] * bool(own.get("properties"))
+    kinds = [kinds] if isinstance(kinds, str) else kinds
+    return [own | {"type": kind} for kind in dict.fromkeys(kinds) if kind not in (None, "null")] or [own]
+
+
+def _referred(reference: str, root: Any) -> Any:
+    for key in reference.split("/")[1:]:
+        root = root.get(key) if isinstance(root, dict) else None
+    return root
+
+
+class _Coercion(NamedTuple):
+    root: Any
+    loose: bool
+    null_is_absent: bool
+
+    def read(self, value: Any, schema: Any) -> Any:
+        forms = forms_of(schema, self.root) if value is not None else []
+        if len(forms) == 1:
+            return self._as(value, forms[0])
+        value = resolve(value)
+        fitting = [form for form in forms if form.get("type") in (None, _KINDS.get(type(value)))]
+        if fitting:
+            return self._as(value, fitting[0]) if len(fitting) == 1 else value
+        readings = (self._as(value, form) for form in forms)
+        return next((each for each in readings if type(each) is not type(value)), value)
+
+    def _as(self, value: Any, schema: Schema) -> Any:
+        kind = schema.get("type")
+        if kind == "string":
+            return _to_string(value, schema) if self.loose else value
+        if kind in _SCALARS:
+            return _SCALARS[kind](value, self.loose)
+        if kind in ("array", "object") and isinstance(value, str):
+            with suppress(orjson.JSONDecodeError):
+                parsed = orjson.loads(str(value))
+                value = parsed if isinstance(parsed, dict | list) and not too_deep(parsed) else value
+        if kind == "array" and isinstance(value, list):
+            schemas = chain(schema.get("prefixItems", ()), repeat(schema.get("items")))
+            return list(map(self.read, value, schemas))
+        if kind == "object" and isinstance(value, dict):
+            return self._as_object(value, schema)
         return resolve(value)
-    kind = schema.get("type")
-    if isinstance(kind, list):
-        kinds = [each for each in kind if each != "null"]
-        kind = kinds[0] if len(kinds) == 1 else None
-    if kind == "string":
-        return _to_string(value, schema) if loose else value
-    if kind in _SCALARS:
-        return _SCALARS[kind](value, loose)
-    if kind in ("array", "object") and isinstance(value, str):
-        with suppress(orjson.JSONDecodeError):
-            parsed = orjson.loads(str(value))
-            value = parsed if isinstance(parsed, dict | list) and not too_deep(parsed) else value
-    if kind == "array" and isinstance(value, list):
-        return [coerce(item, schema.get("items", True), loose) for item in value]
-    if kind == "object" and isinstance(value, dict):
-        return _to_object(value, schema, loose)
-    return resolve(value)
 
-
-def _to_object(value: dict[str, Any], schema: Schema, loose: bool) -> dict[str, Any]:
-    properties, other = schema.get("properties", {}), schema.get("additionalProperties", True)
-    result = {
-        name: coerce(item, properties.get(name, other), loose)
-        for name, item in value.items()
-        if item is not None or name not in properties or name in schema.get("required", ())
-    }
-    if len(result) < len(properties):
+    def _as_object(self, value: dict[str, Any], schema: Schema) -> dict[str, Any]:
+        properties, other = schema.get("properties", {}), schema.get("additionalProperties")
+        result = {
+            name: self.read(item, properties.get(name, other))
+            for name, item in value.items()
+            if item is not None or name not in properties or name in schema.get("required", ())
+        }
         for name, inner in properties.items():
-            if name not in value and isinstance(inner, dict) and inner.get("default") is not None:
-                result[name] = resolve(inner["default"])  # a copy
-    return result
+            if value.get(name) is None and (self.null_is_absent or name not in value):
+                defaults = (
+                    each.get("default") for each in (inner, *forms_of(inner, self.root)) if isinstance(each, dict)
+                )
+                if (default := next((each for each in defaults if each is not None), None)) is not None:
+                    result[name] = resolve(default)  # a copy
+        return result
 
 
 def _to_string(value: Any, schema: Schema) -> Any:
@@ -104,17 +175,22 @@ def _to_date(text: str) -> str:
 def _to_number(value: Any, loose: bool) -> Any:
     if not isinstance(value, str):
         return resolve(value)
+    if isinstance(value, Ambiguous):
+        return f"{value} (which may be {value.replace('.', '')})"
     text = value.strip()
     if loose and _THOUSANDS.fullmatch(text):
         text = text.replace(",", "")
-    if _INTEGER.fullmatch(text):
+    if _INTEGER.fullmatch(text) and -(2**63) <= int(text) < 2**64:
         return int(text)
     return float(text) if _NUMBER.fullmatch(text) and math.isfinite(float(text)) else str(value)
 
 
 def _to_integer(value: Any, loose: bool) -> Any:
+    """One that SQLite could not hold exactly becomes text, since a validator would take it for an integer."""
     number = _to_number(value, loose)
-    return int(number) if isinstance(number, float) and number.is_integer() else number
+    if isinstance(number, float) and number.is_integer():
+        return int(number) if abs(number) < EXACT_FLOATS else f"{number} (too large to be exact)"
+    return f"{number} (past 64 bits)" if isinstance(number, int) and not -(2**63) <= number < 2**63 else number
 
 
 def _to_boolean(value: Any, loose: bool) -> Any:

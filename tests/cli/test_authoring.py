@@ -97,3 +97,12 @@ def test_a_person_can_play(envsched, tmp_path, monkeypatch):
     assert "No order W-9" in output
     assert output.count('{"ok":true}') == 2
     assert output.endswith("Reward 1. Passed.\n")
+
+
+@pytest.mark.parametrize("words", [["list", "--tasks"], ["list"], ["show"], ["show", "e/t"], ["play"]])
+def test_control_characters_reach_the_terminal_as_text(tmp_path, capsys, monkeypatch, words):
+    text = "\x1b]0;title\x07\x9b2J"
+    path = tmp_path / "e.yaml"
+    path.write_text(json.dumps({"name": "e", "description": text, "tasks": {"t": {"prompt": text, "answer": "y"}}}))
+    monkeypatch.setattr("sys.stdin", io.StringIO("reply y\n"))
+    assert r"\x1b]0;title\x07\x9b2J" in run_command(capsys, monkeypatch, *words, path)[1]

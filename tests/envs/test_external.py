@@ -117,3 +117,20 @@ def test_an_envs_own_info_keys_are_not_taken_for_a_verdict():
     envs = eg.make_vec(load("dice"), scheduler=in_order(load("dice"), TASKS[0]), wrappers=[Football])
     envs.reset(), envs.step([1])
     assert histories(envs.scheduler) == {TASKS[0]: [[0.75]]}
+
+
+@pytest.mark.parametrize("name", ["CartPole-v1", "Taxi-v4"])
+@pytest.mark.filterwarnings("ignore::envsched_gym.HealthWarning")
+def test_returns_are_told_apart_where_no_range_is_declared(declare, name):
+    registry = declare(f"name: c\nentry_point: {name}\nmax_steps: 30\ntasks: {{t: {{}}}}")
+    envs = eg.make_vec(registry, 4, group_size=4)
+    envs.reset(seed=0)
+    envs.action_space.seed(0)
+    for _ in range(200):
+        envs.step(envs.action_space.sample())
+    returns = envs.finished_groups()[-1].rewards
+    low, high = envs.scheduler.reward_range("c/t")
+    assert len(set(returns)) > 1 and envs.scheduler.history("c/t")[-1] == pytest.approx((returns - low) / (high - low))
+    resumed = eg.Scheduler(registry)
+    resumed.load_state_dict(envs.scheduler.state_dict())
+    assert resumed.reward_range("c/t") == (low, high)

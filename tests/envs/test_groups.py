@@ -128,9 +128,9 @@ def test_evaluation_plays_each_task_once_and_reports_nothing(mode, size, group_s
     assert (histories(scheduler), scheduler.pending) == ({}, [])
 
 
-def test_evaluation_without_autoreset_goes_batch_by_batch():
+def test_an_evaluation_without_autoreset_is_done_only_after_its_last_batch():
     envs = eg.make_vec(load("shop"), 2, tasks=HELD_OUT, autoreset_mode=DISABLED)
-    assert [len(play_out(envs)) for _ in range(4)] == [2, 2, 1, 0]
+    assert [len(play_out(envs)) for _ in range(2)] == [5, 0]
 
 
 @pytest.mark.filterwarnings("ignore::envsched_gym.scheduling.HealthWarning")

@@ -135,3 +135,11 @@ def test_it_works_in_the_vector_env(starter):
 def test_an_env_without_declared_tools_is_refused():
     with pytest.raises(eg.UsageError, match="declared tools"):
         eg.NumericView(gym.make("FrozenLake-v1"))
+
+
+def test_tasks_that_the_view_cannot_express_are_never_picked(shop):
+    left_out = eg.NumericView(shop.make()).left_out
+    envs = eg.make_vec(shop, 64, wrappers=[eg.NumericView])
+    single = eg.Curriculum(eg.NumericView(shop.make()), eg.Scheduler(shop))
+    picked = {*envs.reset(seed=1)[1]["task"], *(single.reset()[1]["task"] for _ in range(64))}
+    assert left_out.keys() & envs.scheduler.ids and not picked & left_out.keys()

@@ -6,6 +6,7 @@ import socket
 import subprocess
 import sys
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
@@ -32,6 +33,25 @@ def test_every_worker_check_passes_on_ray():
     assert all(f"passed {check.__name__}" in ended.stdout for check in CHECKS)
 
 
+def check_a_full_cluster(ray):
+    """Workers start though every CPU is taken, and one that is killed for memory is replaced."""
+    ray.get(ray.util.placement_group([{"CPU": 2}]).ready(), timeout=60)
+    envs = eg.make_vec(load("shop"), 1, workers=1, backend="ray")
+    envs.reset()
+    get, failures = ray.get, [ray.exceptions.OutOfMemoryError("Killed.")]
+
+    def failing_once(*arguments):
+        if failures:
+            raise failures.pop()
+        return get(*arguments)
+
+    with mock.patch.object(ray, "get", failing_once), pytest.warns(RuntimeWarning, match="It was replaced"):
+        assert not envs.step(["Done."])[4]["scored"][0]
+    envs.reset()
+    assert envs.step(["Done."])[4]["scored"][0]
+    envs.close()
+
+
 def run_checks():
     assert [name for _, name in socket.if_nameindex()] == ["lo"], "Ray may start only where just loopback exists."
     import ray
@@ -42,6 +62,7 @@ def run_checks():
         for check in CHECKS:
             check("ray")
             print("passed", check.__name__)
+        check_a_full_cluster(ray)
 
 
 if __name__ == "__main__":

@@ -79,7 +79,7 @@ def test_a_task_table_can_be_scheduled_but_not_played(tmp_path):
         ("math,2,Again.", "already on line 3"),
         ("math,3,", "no 'prompt'"),
         ("Math,3,Hi", "only in case"),
-        ("math,3,Hi,,dev", "train or test"),
+        ("math,3,Hi,,later", "train or test"),
     ],
 )
 def test_a_bad_table_row_is_refused(tmp_path, row, words):

@@ -6,7 +6,7 @@ from typing import Annotated, TypeVar
 
 import typer
 
-from envsched_gym.cli.shared import AsJson, Paths, print_json, print_table, progress_bar
+from envsched_gym.cli.shared import AsJson, Paths, echo, print_json, print_table, progress_bar
 from envsched_gym.errors import UnknownNameError, suggest
 
 Item = TypeVar("Item")
@@ -61,8 +61,8 @@ def command(
     else:
         for table in comparison.tables(summary):
             print_table(*table)
-        typer.echo(arena.course.describe())
-        typer.echo(f"The target is uniform's final success. Intervals are 95%, over {seeds} paired seeds.")
+        echo(arena.course.describe())
+        echo(f"The target is uniform's final success. Intervals are 95%, over {seeds} paired seeds.")
     if plot:
         comparison.plot(summary, plot)
 

@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from envsched_gym.cli.shared import AsJson, Paths, print_json
+from envsched_gym.cli.shared import AsJson, Paths, echo, print_json
 
 
 def command(
@@ -22,4 +22,4 @@ def command(
     if as_json:
         print_json({"file": str(out), "tasks": len(graph), "within_env": within, "cross_env": cross})
     else:
-        typer.echo(f"Wrote {out}: {len(graph):,} tasks, {within:,} within_env and {cross:,} cross_env edges.")
+        echo(f"Wrote {out}: {len(graph):,} tasks, {within:,} within_env and {cross:,} cross_env edges.")

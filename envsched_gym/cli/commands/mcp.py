@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from envsched_gym.cli.shared import Paths
+from envsched_gym.cli.shared import Paths, echo
 
 
 def command(
@@ -23,7 +23,7 @@ def command(
         registry, tasks = find_tasks(name, paths)
     task = random.Random(seed).choice([task for task in tasks if task.split == "train"] or tasks)
     server = TaskServer(registry, task.id)
-    typer.echo(f"Serving {task.id} over stdio.", err=True)
+    echo(f"Serving {task.id} over stdio.", err=True)
     asyncio.run(server.serve_stdio())
     if server.verdict is not None:
-        typer.echo(f"Reward {server.verdict.reward:g}. {server.verdict}", err=True)
+        echo(f"Reward {server.verdict.reward:g}. {server.verdict}", err=True)

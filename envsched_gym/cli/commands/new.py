@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from envsched_gym.bundled import REGISTRY
+from envsched_gym.cli.shared import echo
 from envsched_gym.errors import UsageError
 
 
@@ -22,6 +23,6 @@ def command(
     schema = (REGISTRY / "environment.schema.json").as_uri()
     file.parent.mkdir(parents=True, exist_ok=True)
     file.write_text(f"# yaml-language-server: $schema={schema}\n{starter}", encoding="utf-8")
-    typer.echo(f"Created {file}. Next:")
+    echo(f"Created {file}. Next:")
     for verb in ("check", "play", "train"):
-        typer.echo(f"  envsched {verb} {shlex.quote(str(path))}")
+        echo(f"  envsched {verb} {shlex.quote(str(path))}")

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 import typer
 
-from envsched_gym.cli.shared import Paths
+from envsched_gym.cli.shared import Paths, echo
 
 _HELP = """\
 Call a tool as  name key=value ...  or  name {"key": "value"}  and finish with  reply TEXT.
@@ -26,22 +26,22 @@ def command(
     environment = registry.environments[task.env]
     episode = environment.start(task)
     tools = "\n".join(map(describe_tool, environment.tools))
-    typer.echo(f"{task.id}\n\n{environment.instructions}\n\n{tools}\n\n{_HELP}\n\nUser: {task.prompt}")
+    echo(f"{task.id}\n\n{environment.instructions}\n\n{tools}\n\n{_HELP}\n\nUser: {task.prompt}")
     while not episode.done:
-        typer.echo("> ", nl=False)
+        echo("> ", nl=False)
         if not (line := sys.stdin.readline()):
             raise typer.Abort
         if line.strip() in ("", "tools", "help"):
-            typer.echo(f"{tools}\n\n{_HELP}")
+            echo(f"{tools}\n\n{_HELP}")
             continue
         try:
             turn = episode.step(_action(line.strip()))
         except ValueError:
-            typer.echo(_HELP)
+            echo(_HELP)
             continue
-        typer.echo(turn.observation)
+        echo(turn.observation)
         if turn.verdict is not None:
-            typer.echo(f"Reward {turn.verdict.reward:g}. {turn.verdict}")
+            echo(f"Reward {turn.verdict.reward:g}. {turn.verdict}")
 
 
 def _action(line: str) -> Any:

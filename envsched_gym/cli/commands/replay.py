@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from envsched_gym.cli.shared import AsJson, print_json, print_table, progress_bar
+from envsched_gym.cli.shared import AsJson, echo, print_json, print_table, progress_bar
 
 
 def command(
@@ -36,8 +36,8 @@ def command(
         for name, score in result.strategies.items()
     ]
     print_table(["strategy", "reward variance", "against uniform", "distinct tasks"], rows)
-    typer.echo(f"{result.tasks:,} tasks and as many picks, in batches of {result.batch_size}; {seeds} seeds.")
+    echo(f"{result.tasks:,} tasks and as many picks, in batches of {result.batch_size}; {seeds} seeds.")
     if result.left_out:
-        typer.echo(f"{result.left_out:,} more tasks were left out for having too few attempts.")
-    typer.echo("Picks see half of each task's attempts, and the variance is that of the other half.")
-    typer.echo("Where attempts come from several models, part of it is disagreement between them.")
+        echo(f"{result.left_out:,} more tasks were left out for having too few attempts.")
+    echo("Picks see half of each task's attempts, and the variance is that of the other half.")
+    echo("Where attempts come from several models, part of it is disagreement between them.")

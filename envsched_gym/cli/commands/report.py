@@ -3,6 +3,8 @@ from typing import Annotated
 
 import typer
 
+from envsched_gym.cli.shared import echo
+
 
 def command(
     runs: Annotated[list[Path], typer.Argument(help="Schedulers' log_dir folders, or folders of them.")],
@@ -11,4 +13,4 @@ def command(
     """Write one offline HTML page that shows what the curriculum did. Several runs are overlaid."""
     from envsched_gym.report import write_report
 
-    typer.echo(write_report(runs, out))
+    echo(write_report(runs, out))

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from envsched_gym.cli.shared import AsJson, Paths, print_json, print_table, progress_bar
+from envsched_gym.cli.shared import AsJson, Paths, echo, print_json, print_table, progress_bar
 from envsched_gym.errors import UsageError
 
 if TYPE_CHECKING:
@@ -87,7 +87,7 @@ def _progress(groups: int, out: Path) -> Iterator[Callable[["Summary"], None]]:
         done, status = summary.groups, _status(summary, groups)
         draw(done, groups, status)
         if in_a_log and done % max(groups // 20, 1) == 0:
-            typer.echo(status, err=True)
+            echo(status, err=True)
 
     try:
         with progress_bar("") as draw:
@@ -95,7 +95,7 @@ def _progress(groups: int, out: Path) -> Iterator[Callable[["Summary"], None]]:
             yield show
     finally:
         if 0 < done < groups:
-            typer.echo(f"{done:,} of {groups:,} groups are safe in {out}. The same command resumes.", err=True)
+            echo(f"{done:,} of {groups:,} groups are safe in {out}. The same command resumes.", err=True)
 
 
 def _status(summary: "Summary", groups: int) -> str:
@@ -110,8 +110,8 @@ def _print_summary(summary: "Summary", out: Path) -> None:
     rows = [(name, f"{score.scored:,}", f"{score.mean_reward:.3f}") for name, score in scores]
     print_table(["environment", "scored rollouts", "mean reward"], rows)
     resumed = f" ({summary.resumed_groups:,} from before)" if summary.resumed_groups else ""
-    typer.echo(f"{summary.groups:,} groups{resumed}, {summary.mixed_groups:,} with mixed rewards.")
-    typer.echo(f"{summary.rollouts:,} rollouts, {summary.truncated:,} truncated, {summary.unscored:,} unscored.")
+    echo(f"{summary.groups:,} groups{resumed}, {summary.mixed_groups:,} with mixed rewards.")
+    echo(f"{summary.rollouts:,} rollouts, {summary.truncated:,} truncated, {summary.unscored:,} unscored.")
     if summary.last_problem:
-        typer.echo(f"The last of those: {summary.last_problem}")
-    typer.echo(f"Trajectories: {out / TRAJECTORIES}\nCheckpoint: {out / CHECKPOINT}")
+        echo(f"The last of those: {summary.last_problem}")
+    echo(f"Trajectories: {out / TRAJECTORIES}\nCheckpoint: {out / CHECKPOINT}")

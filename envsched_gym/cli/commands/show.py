@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from envsched_gym.cli.shared import AsJson, Paths, print_json
+from envsched_gym.cli.shared import AsJson, Paths, echo, print_json
 
 if TYPE_CHECKING:
     from envsched_gym.core import Environment, Task
@@ -36,12 +36,12 @@ def _show_environment(environment: "Environment", as_json: bool) -> None:
         print_json({**about, "instructions": instructions, "tools": tools, "templates": templates})
         return
     examples = {task.template: task for task in reversed(environment.tasks)}
-    typer.echo(f"{environment.name}: {environment.description.strip()}\n\n{instructions}\n\nTools")
+    echo(f"{environment.name}: {environment.description.strip()}\n\n{instructions}\n\nTools")
     for schema in tools:
-        typer.echo(f"  {describe_tool(schema)}")
-    typer.echo("\nTemplates")
+        echo(f"  {describe_tool(schema)}")
+    echo("\nTemplates")
     for template, count in templates.items():
-        typer.echo(f"  {template} ({count})\n    {examples[template].prompt}")
+        echo(f"  {template} ({count})\n    {examples[template].prompt}")
 
 
 def _show_task(environment: "Environment", task: "Task", as_json: bool) -> None:
@@ -51,7 +51,7 @@ def _show_task(environment: "Environment", task: "Task", as_json: bool) -> None:
     if as_json:
         print_json({**asdict(task), "results": results})
         return
-    typer.echo(f"{task.id}  ({task.split})  {task.topology}\n\n{task.prompt}\n")
+    echo(f"{task.id}  ({task.split})  {task.topology}\n\n{task.prompt}\n")
     for call, result in zip(task.solution, results, strict=True):
-        typer.echo(f"> {call['name']} {to_json(call['arguments'])}\n  {result}")
-    typer.echo(f"\nReply: {task.answer or '(any)'}")
+        echo(f"> {call['name']} {to_json(call['arguments'])}\n  {result}")
+    echo(f"\nReply: {task.answer or '(any)'}")

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from envsched_gym.cli.shared import AsJson, Paths, print_json, print_table, progress_bar
+from envsched_gym.cli.shared import AsJson, Paths, echo, print_json, print_table, progress_bar
 
 if TYPE_CHECKING:
     from envsched_gym.training.learner import TrainingResult
@@ -50,9 +50,9 @@ def command(
         print_json(course.facts() | {"seed": seed, "regime": regime, "runs": results})
         return
     _print_results(results)
-    typer.echo(course.describe())
+    echo(course.describe())
     if log_dir:
-        typer.echo(f"For the curves and the picks, run: envsched report {log_dir}")
+        echo(f"For the curves and the picks, run: envsched report {log_dir}")
 
 
 def _print_results(results: "dict[str, TrainingResult]") -> None:

@@ -12,6 +12,7 @@ from gymnasium.vector.utils import batch_space, concatenate, create_empty_array
 from numpy.typing import NDArray
 
 from envsched_gym.core import Transcript
+from envsched_gym.envs.curriculum import block_all, left_out_of
 from envsched_gym.envs.factory import EnvFactory
 from envsched_gym.envs.recorder import Transition
 from envsched_gym.envs.spaces import AnyText
@@ -46,6 +47,7 @@ class CurriculumVectorEnv(VectorEnv[Any, Any, NDArray[Any]]):
             self.single_observation_space, self.single_action_space = env.observation_space, env.action_space
             self.metadata = {**env.metadata, "autoreset_mode": autoreset_mode}
             self.render_mode = env.render_mode
+            self._left_out = {} if seating.evaluates else left_out_of(env)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self._catalog = factory.catalog
@@ -69,9 +71,9 @@ class CurriculumVectorEnv(VectorEnv[Any, Any, NDArray[Any]]):
 
     @property
     def done(self) -> bool:
-        """Whether stepping can do no more: a batch without autoreset has ended, or an evaluation has."""
-        restarts = self.autoreset_mode is not AutoresetMode.DISABLED and not self._seating.exhausted
-        return not restarts and not any(self._seating.transcripts)
+        """Whether stepping can do no more: a batch without autoreset has ended, or a whole evaluation has."""
+        restarts = self.autoreset_mode is not AutoresetMode.DISABLED or self._seating.evaluates
+        return not (restarts and not self._seating.exhausted) and not any(self._seating.transcripts)
 
     def finished_groups(self) -> list[RolloutGroup[Transcript]]:
         """The groups that were completed since the last call, in the order of their picks."""
@@ -112,7 +114,8 @@ class CurriculumVectorEnv(VectorEnv[Any, Any, NDArray[Any]]):
         with self._all_or_nothing():
             steps = self._play(moves)
             infos = {slot: step[4] for slot, step in steps.items()}
-            if self.autoreset_mode is AutoresetMode.NEXT_STEP:
+            next_batch = self._seating.evaluates and len(free) == self.num_envs
+            if self.autoreset_mode is AutoresetMode.NEXT_STEP or next_batch:
                 infos |= self._refill(free, {})
             elif self.autoreset_mode is AutoresetMode.SAME_STEP:
                 self._restart_at_once(infos)
@@ -153,6 +156,8 @@ class CurriculumVectorEnv(VectorEnv[Any, Any, NDArray[Any]]):
             self._seating.cancel_all()
         if self._reseed and seed is not None:
             self._seating.dispatcher.source = self._reseed(seed)
+        if isinstance(scheduler := self._seating.dispatcher.source, Scheduler):
+            block_all(scheduler, self._left_out)
 
     def _moves(self, actions: Any, free: list[int]) -> dict[int, Any]:
         if self._needs_reset or self.closed:

@@ -27,10 +27,13 @@ class Seating:
         self._closed = 0
 
     @property
+    def evaluates(self) -> bool:
+        return isinstance(self.dispatcher.source, Playlist)
+
+    @property
     def exhausted(self) -> bool:
         """Whether an evaluation has nothing more to seat."""
-        source = self.dispatcher.source
-        return isinstance(source, Playlist) and not source and not self.dispatcher.waiting
+        return self.evaluates and not self.dispatcher.source and not self.dispatcher.waiting
 
     def free_slots(self) -> list[int]:
         return [slot for slot, transcript in enumerate(self.transcripts) if transcript is None]

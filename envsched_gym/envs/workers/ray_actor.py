@@ -17,7 +17,8 @@ class RayWorker:
                 "backend='ray' needs a cluster. Call ray.init() first, or ray.init(address=...) to join one. "
                 "For the cores of one machine, workers=N alone is enough."
             )
-        self._actor = ray.remote(_RayHost).options(scheduling_strategy="SPREAD").remote()
+        # It reserves no CPU, since it would otherwise wait for ever on a cluster that a trainer has filled.
+        self._actor = ray.remote(_RayHost).options(scheduling_strategy="SPREAD", num_cpus=0).remote()
         self._pid = self._actor.pid.remote()
 
     @property
@@ -31,10 +32,10 @@ class RayWorker:
     def result(self) -> Any:
         try:
             return self._ray.get(self._reply)
-        except self._ray.exceptions.RayActorError as error:
-            raise WorkerDiedError(f"A Ray actor died: {error}") from None
         except self._ray.exceptions.RayTaskError as error:
             raise error.cause from error
+        except self._ray.exceptions.RayError as error:  # such as being killed for memory, which is no actor error
+            raise WorkerDiedError(f"A Ray actor died: {error}") from None
 
     def stop(self) -> None:
         self._ray.kill(self._actor)

@@ -65,7 +65,7 @@ class Connection:
     def __init__(self, model: ServedModel) -> None:
         self.model = model
         self.replies = 0
-        """How many requests have succeeded."""
+        """How many answers have shown that the server works."""
         self._sampling = model.sampling
         self._openai = import_extra("openai", "openai")
         http = self._openai.DefaultAsyncHttpxClient(event_hooks={"response": [_forbid_resampling]})
@@ -105,6 +105,8 @@ class Connection:
             return Completion(Truncate(reason=f"The chat outgrew the model's context ({problem})."))
         if _UNPARSED.search(body):
             return Completion(Truncate(reason=f"The server could not read the model's turn ({problem})."))
+        if too_long and self.replies:  # the prompt's fault, from a server that is well
+            self.replies += 1
         raise RequestFailed(problem)
 
     def _advice(self, error: Exception) -> str | None:

@@ -55,9 +55,18 @@ class Player:
             await asyncio.gather(*self._running, return_exceptions=True)
             await self._connection.close()
 
+    @property
+    def _in_doubt(self) -> bool:
+        """Refusals come sooner than replies, so the rollouts under way are waited for before the run is stopped."""
+        return len(self._failed) > self._concurrency and len({each.group for each in self._failed}) > _DOUBTED_GROUPS
+
     def _fill(self) -> int:
         """Start rollouts while there is room, and say how many are under way."""
-        while len(self._running) < self._concurrency and (self._dispatcher.waiting or self._unstarted > 0):
+        while (
+            len(self._running) < self._concurrency
+            and not self._in_doubt
+            and (self._dispatcher.waiting or self._unstarted > 0)
+        ):
             if not (issued := self._dispatcher.issue(1)):
                 break
             [ticket] = issued
@@ -91,7 +100,7 @@ class Player:
             self._failed[ticket], self._failed_since = transcript, self._connection.replies
         else:
             (self._callless if self._watch.is_suspect(transcript) else ready)[ticket] = transcript
-        if len(self._failed) > self._concurrency and len({each.group for each in self._failed}) > _DOUBTED_GROUPS:
+        if self._in_doubt and not self._running:
             raise self._outage()
         self._require_calls(PATIENCE)
         return ready

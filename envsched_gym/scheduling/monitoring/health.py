@@ -29,7 +29,7 @@ class HealthWarning(UserWarning):
 @dataclass(frozen=True, slots=True)
 class Finding:
     kind: str
-    """always_fails, always_passes, stuck, guessed, blocked, expired or pool_changed."""
+    """always_fails, always_passes, stuck, unscored, guessed, blocked, expired or pool_changed."""
     message: str
     envs: list[str] = field(default_factory=list)
     tasks: list[str] = field(default_factory=list)

@@ -4,12 +4,12 @@ import base64
 import io
 import json
 import os
+import sys
 import time
 import uuid
 import zipfile
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
-from glob import escape
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any, NamedTuple, Self
 
@@ -17,6 +17,9 @@ import numpy as np
 
 from envsched_gym.errors import EnvSchedError
 from envsched_gym.scheduling.state.saved_arrays import Array
+
+if sys.platform != "win32":
+    import fcntl
 
 FORMAT = "envsched-checkpoint"
 VERSION = 1
@@ -80,24 +83,33 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
     """A new file that takes the place of `path` once it is whole and on disk, or else never."""
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
-    _remove_abandoned(path)
+    _remove_abandoned(path.parent)
     partial = path.with_name(f".{path.name}.{uuid.uuid4().hex[:12]}.partial")
     try:
-        with partial.open("xb") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
+        with ExitStack() as until_renamed:
+            with partial.open("xb") as file:
+                if sys.platform != "win32":
+                    until_renamed.callback(os.close, lock := os.dup(file.fileno()))
+                    with suppress(OSError):  # not every file system has locks
+                        fcntl.flock(lock, fcntl.LOCK_EX)
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
 
 
-def _remove_abandoned(path: Path) -> None:
-    """A killed process leaves its partial file behind. A recent one may belong to a living process."""
-    for partial in path.parent.glob(f".{escape(path.name)}.*.partial"):
-        with suppress(FileNotFoundError):
-            if time.time() - partial.stat().st_mtime > ABANDONED_AFTER_SECONDS:
+def _remove_abandoned(folder: Path) -> None:
+    """A killed process leaves its partial file behind. A living one holds a lock on its own, from its first byte."""
+    for partial in folder.glob(f".*.{'[0-9a-f]' * 12}.partial"):
+        with suppress(OSError):
+            if time.time() - (status := partial.stat()).st_mtime > ABANDONED_AFTER_SECONDS:
                 partial.unlink()
+            elif sys.platform != "win32" and status.st_size:
+                with partial.open("r+b") as file:
+                    fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                    partial.unlink()
 
 
 def _check_version(header: Mapping[str, Any], origin: str) -> None:

@@ -1,12 +1,14 @@
 """The state of a run and its transitions. `Scheduler` adds the lock, and `resume` the checkpoints."""
 
 import copy
+import math
 from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
+from envsched_gym.checks import Bounds
 from envsched_gym.scheduling.monitoring.health import Finding, HealthMonitor, blocking
 from envsched_gym.scheduling.monitoring.metrics import RunTotals, env_shares, estimate_success
 from envsched_gym.scheduling.outcomes import ScaledRewards
@@ -18,6 +20,7 @@ from envsched_gym.scheduling.state.recent_groups import RecentGroups
 from envsched_gym.scheduling.state.running_stats import RunningStats
 from envsched_gym.scheduling.state.saved_arrays import Axis, SavedArrays
 from envsched_gym.scheduling.state.step import ScoredGroup, Step
+from envsched_gym.scheduling.state.unscored import UnscoredTasks
 from envsched_gym.scheduling.strategy import Planned, Run, make_plan
 
 GROUPS_BETWEEN_CHECKUPS = 16
@@ -35,6 +38,8 @@ class Engine:
         self.memory = {part: SavedArrays(self.axes, saved.part(part)) for part in ("history", "health", "strategy")}
         self.history = RunningStats(graph, self.memory["history"])
         self.monitor = HealthMonitor(graph, self.history, self.memory["health"])
+        self.unscored = UnscoredTasks(self.memory["health"])
+        self._widened = self.memory["health"].per_env("reward_range", [0.0, 1.0], (2,))
         self.recent = RecentGroups(self.axes["task"], saved.part("archive"))
         self.open_picks, self.totals, self.recorder = OpenPicks(), RunTotals(), EventRecorder()
 
@@ -129,6 +134,20 @@ class Engine:
             self.allowed[task] = self.pool.weighted[task]
             self.recorder.add("unblock", task=self.pool.ids[task])
 
+    def reward_range(self, task: int) -> Bounds:
+        if given := self.pool.reward_range(task):
+            return given
+        low, high = self._widened[self.pool.graph.env_index.item(task)].tolist()
+        return low, high
+
+    def widen(self, task: int, rewards: Sequence[float]) -> None:
+        """A range that nobody declared grows to the next power of two, so that its scale seldom changes."""
+        if self.pool.reward_range(task) is None:
+            bounds = self._widened[self.pool.graph.env_index.item(task)]
+            for reward in rewards:
+                if not bounds[0] <= reward <= bounds[1]:
+                    bounds[int(reward > 0)] = math.copysign(2.0 ** max(math.ceil(math.log2(abs(reward))), 0), reward)
+
     def announce(self, finding: Finding) -> None:
         if self.monitor.is_news(finding):
             self.news.append(finding)
@@ -160,7 +179,8 @@ class Engine:
 
     def _new_pick(self) -> Pick:
         if not self.plan:
-            self.plan.extend(make_plan(self.strategy))
+            with self.unscored.resting(self.allowed, self.open_picks.issued):
+                self.plan.extend(make_plan(self.strategy))
             self.history.batches.append([])
         task, reason, mean, variance = self.plan.popleft()
         number = self.open_picks.issued
@@ -171,6 +191,7 @@ class Engine:
 
     def _take(self, task: int, report: ScaledRewards, groups: list[ScoredGroup]) -> None:
         self.totals.unscored += report.unscored
+        self.unscored.count(task, report, self.open_picks.issued)
         if report.rewards:
             groups.append(ScoredGroup(task, report.rewards, report.verified))
             self.recent.add(self.history.step, groups[-1])
@@ -201,6 +222,7 @@ class Engine:
     def _symptoms(self) -> Iterator[Finding]:
         yield from self.notes
         yield from self.monitor.findings(self.strategy.demoted())
+        yield from self.unscored.findings(self.pool.ids)
         if self.open_picks.expired:
             advice = "Report or cancel every pick, or raise expire_after."
             yield Finding("expired", f"Some picks never came back, and have expired. {advice}")

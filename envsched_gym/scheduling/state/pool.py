@@ -22,7 +22,7 @@ class TaskSource(Protocol):
     """What a scheduler needs from a registry."""
 
     @property
-    def reward_ranges(self) -> Mapping[str, Bounds]: ...
+    def reward_ranges(self) -> Mapping[str, Bounds | None]: ...
 
     @property
     def scheduler_settings(self) -> Mapping[str, Any]: ...
@@ -64,8 +64,8 @@ class Pool:
         self._given_range = given_range = _ranges(settings.reward_range, envs)
         ranges = dict(declared_ranges)
         ranges |= given_range if isinstance(given_range, dict) else dict.fromkeys(envs, given_range)
-        self._ranges: list[Bounds] = [
-            checked("reward_range", ranges.get(env, (0.0, 1.0)), Bounds) for env in self.graph.env_names
+        self._ranges: list[Bounds | None] = [
+            checked("reward_range", ranges.get(env, (0.0, 1.0)), Bounds | None) for env in self.graph.env_names
         ]
 
         quarter = max(1, min(LARGEST_DEFAULT_BATCH, int(self.weighted.sum()) // 4))
@@ -88,7 +88,8 @@ class Pool:
     def env(self, task: int) -> str:
         return self.graph.env_names[self.graph.env_index.item(task)]
 
-    def reward_range(self, task: int) -> Bounds:
+    def reward_range(self, task: int) -> Bounds | None:
+        """None if it is to follow the returns."""
         return self._ranges[self.graph.env_index.item(task)]
 
     def settings(self) -> dict[str, Any]:
@@ -112,7 +113,7 @@ def describe(strategy: Strategy) -> dict[str, Any]:
     return {"name": f"class {type(strategy).__name__}"}
 
 
-def unpack(source: object) -> tuple[TaskGraph, Mapping[str, Bounds], Mapping[str, Any]]:
+def unpack(source: object) -> tuple[TaskGraph, Mapping[str, Bounds | None], Mapping[str, Any]]:
     if isinstance(source, TaskGraph):
         return source, {}, {}
     if isinstance(source, TaskSource):

@@ -14,7 +14,7 @@ from envsched_gym.graph import TaskProfile
 from envsched_gym.sources.base import BaseEnvironment, HoldsOut
 from envsched_gym.sources.sql.compiled import CompiledEnv, HiddenTask
 from envsched_gym.sources.sql.database.populate import add_indexes, create_database, populate
-from envsched_gym.sources.sql.lint import lint, odd_tool_names
+from envsched_gym.sources.sql.lint import column_clashes, lint, odd_tool_names
 from envsched_gym.sources.sql.profile import profile_of
 from envsched_gym.sources.sql.tasks.template import Template
 from envsched_gym.sources.sql.tools.tool import Tool
@@ -22,9 +22,9 @@ from envsched_gym.sources.sql.workspace import SqlWorkspace
 from envsched_gym.spec import limits
 from envsched_gym.spec.files.source import Faults, Where
 from envsched_gym.spec.models import EnvSpec
-from envsched_gym.spec.tables import encode
+from envsched_gym.spec.tables import bindings
 from envsched_gym.spec.text import render
-from envsched_gym.spec.values import as_json, resolve
+from envsched_gym.spec.values import as_json, keep_spelling
 
 
 @dataclass(eq=False, repr=False)
@@ -64,6 +64,8 @@ class SqlEnvironment(BaseEnvironment):
 
     def warnings(self) -> Iterator[Fault]:
         yield from odd_tool_names(self._compiled.tools, self.where)
+        for tool in self._compiled.tools.values():
+            yield from column_clashes(tool.steps)
         yield from lint([(task, self._solved(task)) for task in self.tasks])
 
     def _solved(self, task: Task) -> SqlWorkspace:
@@ -76,7 +78,7 @@ def build_sql_environment(
     """Goes on past every fault that it can, so the result is whole only if `faults` stays empty."""
     if spec.reward_range != (0, 1):
         faults.add(top / "reward_range", "Verifiers score from 0 to 1. reward_range is for an entry_point.")
-    constants = resolve(spec.constants)
+    constants = keep_spelling(spec.constants)
     database = create_database(spec.state, top / "state")
     tools: dict[str, Tool | None] = dict.fromkeys(spec.tools)
     for name, tool_spec in spec.tools.items():
@@ -88,8 +90,7 @@ def build_sql_environment(
     sound = {name: tool for name, tool in tools.items() if tool}
     tools_json = as_json([tool.schema for tool in sound.values()])
     compiled = CompiledEnv(database, sound, constants, f"{instructions} {tools_json}".casefold(), spec.max_steps)
-    bound_constants = {name: encode(value) for name, value in constants.items()}
-    rows_are_whole = populate(database, spec.state, bound_constants, top / "state", faults)
+    rows_are_whole = populate(database, spec.state, bindings(constants), top / "state", faults)
 
     templates = []
     for name in spec.tasks:

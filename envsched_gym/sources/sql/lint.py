@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from envsched_gym.core import CallResult, Task
 from envsched_gym.errors import Fault
 from envsched_gym.scoring.provenance import Argument, trace
+from envsched_gym.sources.sql.tools.steps import SqlStep
 from envsched_gym.sources.sql.verifier import verify
 from envsched_gym.sources.sql.workspace import SqlWorkspace
 from envsched_gym.spec.files.source import Where, brief
@@ -42,6 +43,20 @@ def odd_tool_names(names: Iterable[str], top: Where) -> Iterator[Fault]:
                 f"OpenAI-compatible servers may refuse the tool name {name!r}. "
                 "Use at most 64 ASCII letters, digits, _ and -."
             )
+
+
+def column_clashes(steps: list[SqlStep]) -> Iterator[Fault]:
+    for index, step in enumerate(steps):
+        for new, old in step.statement.renamed.items():
+            yield step.where.warning(f"Two columns are called {old!r}, so the second is {new!r}. Name them with AS.")
+        used_later = {name for later in steps[index + 1 :] for name in later.statement.names}
+        compact = "".join(step.statement.sql.split())
+        for name in step.hidden:
+            if name in used_later and f"{name}=${name}" not in compact:
+                yield step.where.warning(
+                    f"The column {name!r} has the name of a parameter, and ${name} keeps the agent's value. "
+                    "To use the column in a later step, name it with AS."
+                )
 
 
 def _duplicates(members: list[Solved], first_like: dict[tuple[str, str], Task]) -> Iterator[Fault]:

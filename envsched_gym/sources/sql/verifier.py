@@ -14,6 +14,7 @@ from envsched_gym.sources.sql.compiled import HiddenTask
 from envsched_gym.sources.sql.tasks.expectation import Expectation
 from envsched_gym.sources.sql.tools.state import State
 from envsched_gym.spec.files.source import brief
+from envsched_gym.spec.values import resolve
 
 if TYPE_CHECKING:
     from envsched_gym.sources.sql.workspace import SqlWorkspace
@@ -71,7 +72,7 @@ def _quote(condition: str, hidden: HiddenTask) -> str:
 def _ask_function(function: Function, task: Task, workspace: "SqlWorkspace", reply: str) -> Verdict:
     try:
         with workspace.transaction(writes=True) as transaction:
-            score: Any = function.call(State(transaction, workspace.compiled.constants), reply, task)
+            score: Any = function.call(State(transaction, resolve(workspace.compiled.constants)), reply, task)
     except Exception as error:
         raise function.blame(error) from error
     if score is None:

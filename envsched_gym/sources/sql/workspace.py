@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any, Self
@@ -132,5 +133,6 @@ class SqlWorkspace:
         if not named and _KEY_LIKE.search(argument.name):
             named = {table.name for table in tables if len(table.key) == 1}
         key = (argument.value,)
-        with self.anew().transaction() as start:
+        with suppress(ToolError), self.anew().transaction() as start:
             return any(start.first(self.database.sql[name].select, key) for name in named)
+        return False  # SQLite cannot even take the value

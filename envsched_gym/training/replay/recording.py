@@ -38,7 +38,7 @@ def load_recording(folder: str | PathLike[str], reward_range: tuple[float, float
         env, name = (_name(record, column, where) for column in ("env", "task"))
         if (task := f"{env}/{name}") not in attempts:
             raise where.error(f"The task table has no task {task!r}. {suggest(task, attempts)}")
-        bounds = reward_range or registry.environments[env].reward_range
+        bounds = reward_range or registry.environments[env].reward_range or (0.0, 1.0)
         try:
             attempts[task] += read_report(task, _rewards(record, where), bounds).rewards
         except UsageError as error:

@@ -128,3 +128,10 @@ def test_a_key_in_the_wrong_place_is_refused_without_being_quoted(url, key):
     with pytest.raises(eg.UsageError) as caught:
         ServedModel(url, "tiny", key)
     assert KEY not in str(caught.value)
+
+
+def test_prompts_that_are_too_long_do_not_stop_a_run_on_a_healthy_server(lamps, server, out):
+    too_long = refusal(400, "This model's maximum context length is 8 tokens.")
+    server.policy = lambda body, number: solve(body, number) if number < 2 else too_long
+    summary = run(lamps, server, out, groups=12)
+    assert (summary.scored, summary.unscored) == (1, 11)

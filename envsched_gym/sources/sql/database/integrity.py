@@ -10,6 +10,7 @@ from envsched_gym.sources.sql.database.transaction import Transaction
 from envsched_gym.spec import limits
 from envsched_gym.spec.files.source import brief
 from envsched_gym.spec.tables import Row, Table
+from envsched_gym.spec.values import too_deep
 
 
 def check_integrity(transaction: Transaction) -> None:
@@ -26,7 +27,12 @@ def check_integrity(transaction: Transaction) -> None:
 
 def _check_row(transaction: Transaction, table: Table, before: Row | None, row: Row) -> None:
     try:
-        problem = table.validator.problem(table.decode(row))
+        record = table.decode(row)
+        written = [
+            record[each.name] for at, each in table.inexact if each.nested and not (before and before[at] == row[at])
+        ]
+        deep = any(isinstance(each, dict | list) and too_deep(each) for each in written)
+        problem = f"a field may nest at most {limits.NESTING} levels deep" if deep else table.validator.problem(record)
     except orjson.JSONDecodeError:
         problem = "an array or object field needs JSON"
     if problem:

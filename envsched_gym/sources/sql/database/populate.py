@@ -89,7 +89,7 @@ def _records(
         rows = transaction.all(query.sql, constants)
     except ToolError as error:
         raise where.error(f"The query for the rows of {table.name} failed. {error}") from None
-    return ((where, query.decode(row)) for row in rows)
+    return ((where, record) for record in query.records(rows))
 
 
 def _insert(transaction: Transaction, table: Table, rows: Iterable[tuple[Where, Row]]) -> list[tuple[Where, Row]]:

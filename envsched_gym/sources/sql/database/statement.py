@@ -2,8 +2,9 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import chain, count
 from typing import Any
 
 import apsw
@@ -11,9 +12,11 @@ import orjson
 
 from envsched_gym.errors import suggest
 from envsched_gym.sources.sql.database.sandbox import Footprint, Sandbox
+from envsched_gym.spec import limits
 from envsched_gym.spec.files.source import Where, brief
 from envsched_gym.spec.tables import Row, Table
 from envsched_gym.spec.text import unknown_name
+from envsched_gym.spec.values import too_deep
 
 Decoder = Callable[[Any], Any]
 
@@ -36,6 +39,10 @@ class Statement:
     decoders: tuple[tuple[str, Decoder], ...]
     reads: frozenset[str]
     writes: frozenset[str]
+    computed: frozenset[str]
+    """The columns that are no table's."""
+    renamed: dict[str, str]
+    """For each column that repeats an earlier one's name, its new name and that one."""
 
     def decode(self, row: Row) -> dict[str, Any]:
         """A result row as the agent sees it, with booleans and nested values restored."""
@@ -44,11 +51,21 @@ class Statement:
             record[name] = decoder(record[name])
         return record
 
+    def records(self, rows: list[Row]) -> Iterator[dict[str, Any]]:
+        """For loading. A repeated column that never differs from the first, such as the key of a join, is left out."""
+        place = self.columns.index
+        same = [new for new, old in self.renamed.items() if all(row[place(new)] == row[place(old)] for row in rows)]
+        for record in map(self.decode, rows):
+            for name in same:
+                del record[name]
+            yield record
+
 
 def _nested(value: Any) -> Any:
     if isinstance(value, str) and value[:1] in ("[", "{"):
         try:
-            return orjson.loads(value)
+            parsed = orjson.loads(value)
+            return value if len(value) > 2 * limits.NESTING and too_deep(parsed) else parsed
         except orjson.JSONDecodeError:
             pass
     return value
@@ -64,6 +81,20 @@ _DECODERS: dict[str, Decoder] = {"array": _nested, "object": _nested, "boolean":
 def first_word(sql: str) -> str:
     found = _FIRST_WORD.match(sql)
     return found[1].upper() if found else ""
+
+
+def _named_apart(description: Any) -> tuple[dict[str, str | None], dict[str, str]]:
+    """Each result column's `table.column` under a name of its own, and the names that had to be made up."""
+    origins: dict[str, str | None] = {}
+    renamed, written = {}, {column[0] for column in description}
+    for name, _, _, table, column in description:
+        own = name
+        if name in origins:
+            others = chain([f"{table}_{name}"] if table else (), (f"{name}_{number}" for number in count(2)))
+            own = next(each for each in others if each not in origins and each not in written)
+            renamed[own] = name
+        origins[own] = table and f"{table}.{column}"
+    return origins, renamed
 
 
 class Compiler:
@@ -111,9 +142,12 @@ class Compiler:
                 raise where.error(
                     f"Nothing is bound inside quotes, as in '{quoted[0]}'. Drop the quotes, and join text with ||."
                 )
-        columns = tuple(column[0] for column in description)
-        decoders = self._decoders(description, footprint)
-        return Statement(text, names, columns, decoders, frozenset(footprint.reads), frozenset(footprint.writes))
+        origins, renamed = _named_apart(description)
+        computed = frozenset(name for name, origin in origins.items() if origin is None)
+        reads, writes = frozenset(footprint.reads), frozenset(footprint.writes)
+        return Statement(
+            text, names, tuple(origins), self._decoders(origins, footprint), reads, writes, computed, renamed
+        )
 
     def _prepare(self, sql: str, where: Where) -> tuple[str, frozenset[str], Any]:
         """The first statement's text, names and result columns."""
@@ -135,12 +169,12 @@ class Compiler:
             raise where.error(self._explain(str(error), sql)) from None
         return seen[0], frozenset(bindings), seen[1]
 
-    def _decoders(self, description: Any, footprint: Footprint) -> tuple[tuple[str, Decoder], ...]:
+    def _decoders(self, origins: dict[str, str | None], footprint: Footprint) -> tuple[tuple[str, Decoder], ...]:
         uses_json = any(name.startswith(("json", "->")) for name in footprint.functions) or any(
             self._types.get(column) in ("array", "object") for column in footprint.reads
         )
         computed = "array" if uses_json else ""
-        kinds = {name: self._types.get(f"{table}.{column}", computed) for name, _, _, table, column in description}
+        kinds = {name: self._types.get(origin or "", computed) for name, origin in origins.items()}
         return tuple((name, _DECODERS[kind]) for name, kind in kinds.items() if kind in _DECODERS)
 
     def _explain(self, problem: str, sql: str) -> str:

@@ -24,8 +24,9 @@ class TableSql:
         self.insert = f"INSERT INTO {name} VALUES ({slots})"
         self.insert_returning_key = f"{self.insert} RETURNING {', '.join(keys)}"
         self.update = f"UPDATE {name} SET ({', '.join(columns)}) = ({slots}) WHERE {by_key}"
-        self.delete = f"DELETE FROM {name} WHERE {by_key}"
-        self.replace_rowid = f"REPLACE INTO {name} (_rowid_, {', '.join(columns)}) VALUES (?, {slots})"
+        self.delete = f"DELETE FROM {name} WHERE {by_key} RETURNING _rowid_"
+        self.insert_rowid = f"INSERT INTO {name} (_rowid_, {', '.join(columns)}) VALUES (?, {slots})"
+        self.replace_rowid = "REPLACE" + self.insert_rowid.removeprefix("INSERT")
         self.delete_rowid = f"DELETE FROM {name} WHERE _rowid_ = ?"
         self.referrers = [
             (other.name, f'SELECT 1 FROM "{other.name}" WHERE "{other.names[index]}" = ?')
@@ -47,7 +48,7 @@ class TableSql:
         return f'CREATE TABLE "{table.name}" ({", ".join(parts)}) STRICT'
 
     def index(self, column: str) -> str:
-        return f'CREATE INDEX "{self._table.name}.{column}" ON "{self._table.name}" ("{column}")'
+        return f'CREATE INDEX IF NOT EXISTS "{self._table.name}.{column}" ON "{self._table.name}" ("{column}")'
 
     def _definition(self, column: Column) -> str:
         words = [f'"{column.name}"', _STORAGE.get(column.type, "TEXT")]

@@ -49,6 +49,7 @@ class Transaction:
             if rows or self._writes:
                 database.begin(rows)
             database.sandbox.allow(limits.LOAD_SQL_STEPS if self._loading else limits.CALL_SQL_STEPS)
+            database.connection.set_last_insert_rowid(0)  # or it would be another episode's
             database.changes = self.changes
         except BaseException as error:
             self.__exit__()

@@ -7,14 +7,15 @@ from typing import Any, NamedTuple
 import orjson
 
 from envsched_gym.errors import ToolError
+from envsched_gym.sources.sql.database.populate import add_indexes
 from envsched_gym.sources.sql.database.shared import Database
 from envsched_gym.sources.sql.database.transaction import Transaction
 from envsched_gym.spec.files.discovery import fraction
 from envsched_gym.spec.files.source import Where, brief
 from envsched_gym.spec.models import TaskSpec
-from envsched_gym.spec.tables import encode
+from envsched_gym.spec.tables import bindings
 from envsched_gym.spec.text import render
-from envsched_gym.spec.values import resolve
+from envsched_gym.spec.values import keep_spelling, resolve
 
 
 class ExpandedRow(NamedTuple):
@@ -36,13 +37,18 @@ def expand(
             raise (where / key).error(f"`{key}` needs a for_each. Without one, the task's id is {template}.")
         return [ExpandedRow(template, dict(constants))]
     rows = _rows(spec.for_each, database, constants, where / "for_each")
-    by_hash = {_content_hash(row, where): row for row in rows}  # equal rows are one task
+    by_hash: dict[str, dict[str, Any]] = {}
+    for row in rows:  # equal rows are one task, but 3.10 may be another version than 3.1
+        if by_hash.setdefault(_content_hash(resolve(row), where), row) != row:
+            by_hash[_content_hash(row | {"": repr(row)}, where)] = row
     kept = set(sorted(by_hash)[: spec.sample])
     instances: dict[str, ExpandedRow] = {}
     for digest, row in by_hash.items():
         if digest in kept:
             values = {**constants, **row}
-            task_id = f"{template}/{digest if spec.id is None else render(spec.id, values, where / 'id')}"
+            task_id = f"{template}/{digest if spec.id is None else render(spec.id, resolve(values), where / 'id')}"
+            if task_id in instances and spec.id is not None:
+                task_id = f"{template}/{render(spec.id, values, where / 'id')}"
             if task_id in instances:
                 raise (where / "id").error(f"Two rows give the id {task_id!r}. Add a column that tells them apart.")
             instances[task_id] = ExpandedRow(task_id, values)
@@ -52,16 +58,17 @@ def expand(
 def _rows(source: str | list[Any], database: Database, constants: Mapping[str, Any], where: Where) -> list[Any]:
     if isinstance(source, str):
         query = database.compiler.query(source, constants, where)
+        add_indexes(database, [query])
         try:
             with Transaction(database, writes=False, loading=True) as transaction:
-                found = transaction.all(query.sql, {name: encode(value) for name, value in constants.items()})
+                found = transaction.all(query.sql, bindings(constants))
         except ToolError as error:
             raise where.error(f"for_each failed. {error}") from None
-        source = [query.decode(row) for row in found]
+        source = list(query.records(found))
     elif uneven := [index for index, row in enumerate(source) if row.keys() != source[0].keys()]:
         raise (where / uneven[0]).error(f"Every row needs the same names as the first: {', '.join(source[0])}.")
     else:
-        source = resolve(source)
+        source = list(map(keep_spelling, source))
     if not source:
         raise where.error("for_each gives no rows, so there are no tasks. Loosen its conditions, or add rows.")
     return source

@@ -19,7 +19,7 @@ from envsched_gym.sources.sql.verifier import verify
 from envsched_gym.sources.sql.workspace import SqlWorkspace
 from envsched_gym.spec.files.source import Faults, Where
 from envsched_gym.spec.models import EnvSpec, TaskSpec
-from envsched_gym.spec.tables import encode
+from envsched_gym.spec.tables import bindings
 from envsched_gym.spec.text import render, substitute
 from envsched_gym.spec.values import resolve
 
@@ -78,7 +78,7 @@ class Template:
 
     def _build(self, instance: ExpandedRow, holds_out: HoldsOut, faults: Faults) -> tuple[Task, HiddenTask]:
         spec, where = self._spec, self._where
-        scope = {name: encode(value) for name, value in instance.values.items()}
+        scope = bindings(instance.values)
         hidden = HiddenTask(self.rules, scope, self._setup(instance.id, scope))
         prompt = instance.prompt(spec, where)
         replays = [self._replay(instance, lines, hidden, faults) for lines in self._solutions]

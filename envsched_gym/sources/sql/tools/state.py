@@ -18,6 +18,7 @@ class Rows(MutableMapping[Any, dict[str, Any]]):
         self._table = table
         self._sql = transaction.database.sql[table.name]
         self._width = len(table.key) or 1
+        self._has_unique = any(column.spec.unique for column in table.columns)
         self._lent: dict[Row, tuple[dict[str, Any], Row]] = {}  # each row handed out, and how it is stored
 
     def __getitem__(self, key: Any) -> dict[str, Any]:
@@ -43,7 +44,7 @@ class Rows(MutableMapping[Any, dict[str, Any]]):
         if (found := self._find(key)) is None:
             raise KeyError(key)
         self._lent.pop(found[0], None)
-        self._transaction.first(self._sql.delete, found[0])
+        self._transaction.all(self._sql.delete, found[0])
 
     def __iter__(self) -> Iterator[Any]:
         keys = self._transaction.database.connection.execute(self._sql.keys).fetchall()
@@ -54,17 +55,26 @@ class Rows(MutableMapping[Any, dict[str, Any]]):
 
     def insert(self, row: dict[str, Any]) -> dict[str, Any]:
         """Add a row, and return it with its defaults and generated key filled in."""
+        if self._has_unique:  # an edit may have freed the value
+            self.save()
         parts = self._transaction.all(self._sql.insert_returning_key, self._encode(row))[0]
         self._lent[parts] = (row, ())
         self._reload(parts)
         return row
 
     def save(self) -> None:
-        for parts, (row, stored) in list(self._lent.items()):
-            if (now := self._encode(row)) != stored:
+        edited = {parts: now for parts, (row, stored) in self._lent.items() if (now := self._encode(row)) != stored}
+        # Rows may have swapped unique values, so all of them go before any comes back.
+        swapped = [
+            parts for parts, now in edited.items() if self._has_unique and self._table.key_of(now) in (parts, ())
+        ]
+        rowids = {parts: self._transaction.all(self._sql.delete, parts)[0] for parts in swapped}
+        for parts, now in edited.items():
+            if parts in rowids:
+                self._transaction.first(self._sql.insert_rowid, (*rowids[parts], *now))
+            else:
                 self._transaction.first(self._sql.update, (*now, *parts))
-                del self._lent[parts]
-                self._lent[self._table.key_of(now) or parts] = (row, now)
+            self._lent[self._table.key_of(now) or parts] = (self._lent.pop(parts)[0], now)
 
     def reload(self) -> None:
         for parts in list(self._lent):

@@ -1,5 +1,6 @@
 """A tool's body as guarded SQL, in four verbs: one, all, check and run."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,6 +20,8 @@ class SqlStep:
     statement: Statement
     otherwise: str | None
     where: Where
+    hidden: tuple[str, ...]
+    """Columns of a `one` that have a parameter's name, and so do not become names."""
 
 
 def run_steps(steps: list[SqlStep], transaction: Transaction, scope: dict[str, Any]) -> Any:
@@ -31,7 +34,8 @@ def run_steps(steps: list[SqlStep], transaction: Transaction, scope: dict[str, A
             found = row is not None
             if row is not None:
                 reply = dict(zip(statement.columns, row, strict=True))
-                scope.update(reply)
+                kept = {name: scope[name] for name in step.hidden if not _is_respelt(scope[name], reply[name])}
+                scope.update(reply, **kept)
                 if statement.decoders:
                     reply = statement.decode(row)
         elif step.verb == "all":
@@ -47,18 +51,27 @@ def run_steps(steps: list[SqlStep], transaction: Transaction, scope: dict[str, A
     return reply
 
 
-def compile_steps(specs: list[StepSpec], compiler: Compiler, known: set[str], where: Where) -> list[SqlStep]:
+def _is_respelt(given: Any, stored: Any) -> bool:
+    """Whether a column is the agent's text in the table's own spelling, which later steps need for their look-ups."""
+    return isinstance(given, str) and isinstance(stored, str) and given.strip().casefold() == stored.casefold()
+
+
+def compile_steps(
+    specs: list[StepSpec], compiler: Compiler, known: set[str], parameters: Collection[str], where: Where
+) -> list[SqlStep]:
     faults, steps = Faults(), []
     for index, spec in enumerate(specs):
         with faults.gather():
-            steps.append(_compile_step(spec, compiler, known, where / index))
+            steps.append(_compile_step(spec, compiler, known, parameters, where / index))
         if spec.one is not None and faults:  # the names that it would give are unknown
             break
     faults.raise_any()
     return steps
 
 
-def _compile_step(spec: StepSpec, compiler: Compiler, known: set[str], where: Where) -> SqlStep:
+def _compile_step(
+    spec: StepSpec, compiler: Compiler, known: set[str], parameters: Collection[str], where: Where
+) -> SqlStep:
     [verb] = spec.verbs
     compile_sql = compiler.condition if verb == "check" else compiler.statement
     statement = compile_sql(getattr(spec, verb), known, where / verb)
@@ -67,6 +80,9 @@ def _compile_step(spec: StepSpec, compiler: Compiler, known: set[str], where: Wh
     if verb in ("one", "all") and not statement.columns:
         raise (where / verb).error(f"`{verb}` needs rows, and this gives none. Add RETURNING, or use `run`.")
     check_names(spec.otherwise or "", known, where / "else")
-    if verb == "one":
-        known.update(statement.columns)
-    return SqlStep(verb, statement, spec.otherwise or _DEFAULT_ERRORS.get(verb), Where(where.file, where.line))
+    columns = statement.columns if verb == "one" else ()
+    known.update(columns)
+    redefined = statement.computed & statement.names  # as in SELECT upper($code) AS code
+    hidden = tuple(name for name in columns if name in parameters and name not in redefined)
+    otherwise = spec.otherwise or _DEFAULT_ERRORS.get(verb)
+    return SqlStep(verb, statement, otherwise, Where(where.file, where.line), hidden)

@@ -17,8 +17,8 @@ from envsched_gym.spec import limits
 from envsched_gym.spec.files.source import Where
 from envsched_gym.spec.models import ToolSpec
 from envsched_gym.spec.schemas import parameters_validator
-from envsched_gym.spec.tables import Changes, encode
-from envsched_gym.spec.values import coerce
+from envsched_gym.spec.tables import Changes, bindings, encode
+from envsched_gym.spec.values import EXACT_FLOATS, coerce_arguments, forms_of, resolve
 
 _PYTHON_TYPES = {"string": str, "integer": int, "number": float, "boolean": bool}
 
@@ -33,14 +33,16 @@ class Tool:
             "function": {"name": name, "description": spec.description, "parameters": self.parameters},
         }
         properties = self.parameters["properties"]
-        kinds = {key: inner.get("type") if isinstance(inner, dict) else None for key, inner in properties.items()}
-        self._types = {key: _PYTHON_TYPES.get(str(kind)) for key, kind in kinds.items()}
-        self._constants = constants
-        self._scope = {key: encode(value) for key, value in constants.items()} | dict.fromkeys(properties)
+        forms = {key: forms_of(inner, self.parameters) for key, inner in properties.items()}
+        self._types = {
+            key: _PYTHON_TYPES.get(str(own[0].get("type"))) if len(own) == 1 else None for key, own in forms.items()
+        }
+        self._constants = resolve(constants)
+        self._scope = bindings(constants) | dict.fromkeys(properties)
         self.handler = Function(spec.handler, where / "handler") if spec.handler else None
         if self.handler:
             self.handler.require_signature("state", keywords=properties)
-        self.steps = compile_steps(spec.steps, database.compiler, set(self._scope), where / "steps")
+        self.steps = compile_steps(spec.steps, database.compiler, set(self._scope), properties, where / "steps")
         self._writes = self.handler is not None or any(step.statement.writes for step in self.steps)
         self._reaches = None if self.handler else _tables_reached(self.steps, database, self._writes)
 
@@ -48,7 +50,7 @@ class Tool:
         """Run on the database with an episode's changes laid over it."""
         ready = {key: type(value) for key, value in arguments.items()} == self._types  # as they usually come
         if not ready:
-            arguments = coerce(arguments, self.parameters)
+            arguments = coerce_arguments(arguments, self.parameters)
         if problem := self.validator.problem(arguments):
             return CallResult.failure(self.name, arguments, f"Invalid arguments for {self.name}: {problem}.")
         try:
@@ -65,9 +67,11 @@ class Tool:
         return CallResult(self.name, arguments, True, reply, transaction.changes)
 
     def _bound(self, arguments: dict[str, Any]) -> dict[str, Any]:
-        """A `number` is always bound as a real, so that 5 and 5.0 divide alike."""
+        """A `number` is bound as a real, so that 5 and 5.0 divide alike, unless that would change it."""
         return {
-            key: float(value) if self._types.get(key) is float else encode(value)
+            key: float(value)
+            if self._types[key] is float and value is not None and abs(value) < EXACT_FLOATS
+            else encode(value)
             for key, value in arguments.items()
             if key in self._types
         }
