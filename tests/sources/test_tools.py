@@ -2,6 +2,7 @@ import pickle
 import random
 from concurrent.futures import ThreadPoolExecutor
 
+import apsw
 import pytest
 
 import envsched_gym as eg
@@ -214,3 +215,21 @@ def test_a_table_that_is_only_joined_by_using_shows_the_episodes_rows(declare):
 def test_a_tool_name_that_servers_refuse_is_warned_of(declare, name):
     [environment] = declare(shop(CLOSE).replace("plus_week", name)).environments.values()
     assert any("at most 64 ASCII" in fault.message and name in fault.message for fault in environment.warnings())
+
+
+def test_a_setup_of_many_rows_does_not_copy_a_large_table(declare):
+    rows = "WITH RECURSIVE c(x) AS (SELECT 1 UNION ALL SELECT x + 1 FROM c LIMIT 20000) SELECT x id, 5 qty FROM c"
+    before = apsw.memory_used()
+    registry = declare(f"""
+name: s
+state: {{items: {{key: id, fields: {{id: integer, qty: integer}}, rows: {{query: "{rows}"}}}}}}
+tools: {{total: {{steps: [one: SELECT sum(qty) AS n FROM items]}}}}
+tasks:
+  t:
+    for_each: SELECT id FROM items LIMIT 40
+    setup: UPDATE items SET qty = 6 WHERE id <= 65 + $id
+    prompt: What is the total for $id?
+    solution: [{{total: {{}}, as: r}}]
+    answer: $r.n
+""")
+    assert registry.tasks[0].answer == "100066" and apsw.memory_used() - before < 3_000_000

@@ -21,6 +21,7 @@ from envsched_gym.spec.tables import Changes
 
 _KEY_LIKE = re.compile(r"(?i)(?:^|_)(?:id|uuid|code|key|ref|number)s?$")
 _LARGE_SETUP = 64  # changed rows; beyond this a database of its own is quicker than a replay at every call
+_BYTES_PER_CHANGE = 500  # roughly, as Python objects; a copy is made only if it takes no more room than the setup
 
 # SQL tools are pure functions of the state, and the rollouts of a group often make the same calls.
 _RECENT: dict[tuple[Tool, Layer, Layer, str], tuple[CallResult, Layer]] = {}
@@ -42,7 +43,7 @@ class SqlWorkspace:
         self.compiled = compiled
         self.hidden = hidden
         self.database, self._setup = compiled.database, hidden.setup.changes
-        if len(self._setup) > _LARGE_SETUP:
+        if len(self._setup) > max(_LARGE_SETUP, compiled.database.size // _BYTES_PER_CHANGE):
             self.database, self._setup = _own_database(compiled.database, hidden.setup), {}
         self.layer = UNCHANGED
         self.log: tuple[CallResult, ...] = ()

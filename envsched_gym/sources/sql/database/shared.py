@@ -55,6 +55,8 @@ class Database:
         self.cursor = self.connection.cursor()
         self.lock = threading.Lock()
         self.changes: Changes | None = None  # where writes are noted, while someone listens
+        self.size = 0
+        """Of the shared rows, in bytes, once they are loaded."""
         self.compiler = Compiler(self.sandbox, tables)
         self.statement = lru_cache(512)(self._statement)
         self.connection.create_scalar_function("fresh_key", self._fresh_key, 1)
@@ -100,6 +102,7 @@ class Database:
         """From now on, an episode's rows may take only so much room beyond the shared ones."""
         with self.sandbox.unrestricted():
             pages, size = (self.connection.pragma(name) for name in ("page_count", "page_size"))
+            self.size = pages * size
             self.connection.pragma("max_page_count", pages + limits.GROWTH_BYTES // size)
 
     def with_changes(self, changes: Changes) -> "Database":
