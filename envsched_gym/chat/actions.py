@@ -1,6 +1,7 @@
 """Reading an agent's action, in any of its forms, as calls or a final reply. Nothing that it wrote is lost."""
 
 import json
+import re
 import reprlib
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -87,7 +88,12 @@ def read_written_call(call: Any) -> Request:
     request = read_call(call)
     if not request.extra:
         return request
-    return request._replace(extra={"id": own} if isinstance(own := request.extra.get("id"), str) else {})
+    return request._replace(extra={"id": own} if is_portable_id(own := request.extra.get("id")) else {})
+
+
+def is_portable_id(call_id: Any) -> bool:
+    """Mistral's templates raise for any other, and a model may write its own."""
+    return isinstance(call_id, str) and re.fullmatch("[A-Za-z0-9]{9}", call_id) is not None
 
 
 def _read_arguments(given: Any) -> tuple[dict[str, Any], str]:

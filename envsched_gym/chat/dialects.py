@@ -115,3 +115,7 @@ def as_call_list(text: str) -> str:
         lambda block: "[" + re.sub(r"(?<=\))\s*\n", ",", block[0].strip()) + "]",
         text,
     )
+
+
+NULLS = {"Qwen XML": ("null", "None"), "GLM": ("null",)}
+"""Where a value is bare text, these stand for null in a parameter that may be left out."""

@@ -122,7 +122,7 @@ class ChatEpisode:
             turn.verdict = Verdict(0.0, failure or f"No final reply within {self._last_turn} steps.")
             turn.truncated = True
         if self._format:
-            turn.ids = self._format.turn_ids(turn.messages[0]) if move.ids is None else move.ids
+            turn.ids = self._format.turn_ids(turn.messages[0], transcript.tools_json) if move.ids is None else move.ids
             turn.result_ids = () if turn.verdict else self._format.result_ids(turn.messages)
             turn.prompt_tokens, turn.completion_tokens = self._tokens_so_far(), len(turn.ids)
         transcript.turns.append(turn)

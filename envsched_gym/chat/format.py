@@ -1,39 +1,24 @@
 """One model's way from messages to tokens and back. Needs the `hf` extra."""
 
 import operator
+import warnings
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
-from functools import cache, lru_cache, partial
+from functools import lru_cache, partial
 from numbers import Integral
 from typing import Any, Self
 
 import orjson
 
-from envsched_gym.chat.actions import Move, read_action, read_written_call
-from envsched_gym.chat.dialects import DIALECTS, as_call_list
-from envsched_gym.chat.rendering import Renderer, calling, model_name
-from envsched_gym.chat.text import HERMES_FORM, call_mark, read_turn
+from envsched_gym.chat.actions import Move, read_action, unreadable
+from envsched_gym.chat.parsing import TurnParser, calls_in
+from envsched_gym.chat.rendering import Renderer, model_name
+from envsched_gym.chat.text import HERMES_FORM, read_turn, without_end
 from envsched_gym.core import Message, for_template
-from envsched_gym.errors import UsageError, import_extra
+from envsched_gym.errors import UsageError
 from envsched_gym.spec import limits
 from envsched_gym.spec.files.source import brief
+from envsched_gym.spec.values import as_json
 
-_PROBE = {"text": "Ana Ruiz", "zip": "02134", "count": 3}
-_PROBE_TYPES = {"text": "string", "zip": "string", "count": "integer"}
-_PROBE_TOOLS: list[Message] = [
-    {
-        "type": "function",
-        "function": {
-            "name": "envsched_probe",
-            "description": "A probe.",
-            "parameters": {
-                "type": "object",
-                "properties": {name: {"type": kind, "description": name} for name, kind in _PROBE_TYPES.items()},
-                "required": list(_PROBE),
-            },
-        },
-    }
-]
 _OWN_FORM = "Write it again, in the form that your calls must have."
 
 
@@ -54,10 +39,9 @@ class ChatFormat:
         self._arguments = (self.tokenizer, tuple(stop_ids)), template_options
         self._renderer = Renderer(self.tokenizer, stop_ids, template_options)
         self._opening = lru_cache(1024)(self._render_opening)
-        self._dialect: str | None = None
-        self._response_template: Any = None
+        self._parser = TurnParser(self.tokenizer, self._renderer)
         if "tool_call" in str(self.tokenizer.chat_template):
-            self._require_tools()
+            self._parser.learn()
 
     def __reduce__(self) -> tuple[Any, ...]:
         return partial(ChatFormat, **self._arguments[1]), self._arguments[0]
@@ -74,44 +58,56 @@ class ChatFormat:
         """A turn as an assistant message, whose calls have a dict of arguments. One that is malformed stays whole
         in the content, which an episode answers with an error."""
         if tools:
-            self._require_tools()
+            self._parser.learn()
         if isinstance(text_or_ids, str):
-            text = self._with_thinking_closed(text_or_ids)
+            text = self._with_thinking_closed(self._unpadded_text(text_or_ids))
         else:
             text = self._renderer.decode(self._unpadded(text_or_ids))
-        return self._parse(text, tools or [], self._response_template)
+        return self._parser.parse(text, tools or [])
 
     def read(self, action: Any, tools_json: str, cut_off: bool) -> tuple[Move, bool]:
         """An episode's action with its tokens, if it came as text or ids, and whether the model ended its turn."""
         tools, names = _tools(tools_json)
-        read_plain = partial(read_turn, tools=names, advice=HERMES_FORM if self._dialect == "Hermes" else _OWN_FORM)
+        read_plain = partial(
+            read_turn, tools=names, advice=HERMES_FORM if self._parser.dialect == "Hermes" else _OWN_FORM
+        )
         if isinstance(action, str):
-            text, ids = action[: limits.ACTION_CHARACTERS + 1], None
+            text, ids = self._unpadded_text(action[: limits.ACTION_CHARACTERS + 1]), None
         elif _is_ids(action):
             ids = self._unpadded(action)
             text, cut_off = self._renderer.decode(ids), cut_off or not ids or ids[-1] not in self._renderer.stops
         else:
-            return read_action(action, read_plain), True
+            return self._within_one_turn(read_action(action, read_plain)), True
         written = text if cut_off else self._with_thinking_closed(text)
-        move = read_action(self._parse(written, tools, self._response_template), read_plain)
+        move = read_action(self._parser.parse(written, tools), read_plain)
         if ids is None:
-            closer = "" if cut_off or self._is_ended(text) else self._renderer.closer(bool(move.requests))
+            closer = "" if cut_off or self._renderer.is_ended(text) else self._renderer.closer(bool(move.requests))
             ids = self._renderer.encode(written + closer)
-        return move._replace(text=text, ids=ids), not cut_off
+        return self._within_one_turn(move._replace(text=text, ids=ids)), not cut_off
 
     def opening_ids(self, messages: list[Message], tools_json: str) -> Sequence[int]:
         return self._opening(orjson.dumps(messages), tools_json)
 
-    def turn_ids(self, message: Message) -> list[int]:
+    def turn_ids(self, message: Message, tools_json: str) -> list[int]:
         """For a turn that did not come as text or tokens, such as a reference's."""
-        return self._renderer.encode(self._renderer.turn(*for_template([message])))
+        [message] = for_template([message])
+        ids = self._renderer.encode(self._renderer.turn(message))
+        if message.get("tool_calls") and self._parser.dialect:
+            read_back = self._parser.parse(self._renderer.decode(ids), _tools(tools_json)[0])
+            if calls_in(read_back) != calls_in(message):
+                warnings.warn(
+                    f"The chat template of {model_name(self.tokenizer)} writes a call that does not read back the "
+                    "same, as when it leaves a quote unescaped. Do not imitate its tokens.",
+                    stacklevel=2,
+                )
+        return ids
 
     def result_ids(self, messages: list[Message]) -> list[int]:
         return self._renderer.results(for_template(messages))
 
     def _render_opening(self, messages: bytes, tools_json: str) -> Sequence[int]:
         if tools := _tools(tools_json)[0]:
-            self._require_tools()
+            self._parser.learn()
         return tuple(self._renderer.opening(orjson.loads(messages), tools))
 
     def _unpadded(self, given: Any) -> list[int]:
@@ -119,78 +115,31 @@ class ChatFormat:
             ids = list(map(operator.index, given.tolist() if hasattr(given, "tolist") else given))
         except TypeError:
             raise UsageError(f"Expected one turn, as text or a flat list of token ids, not {brief(given)}.") from None
+        if ids and min(ids) < 0:
+            raise UsageError(f"A token id cannot be {min(ids)}. Pass the sampled ids, not the labels.")
         pad, stops, end = self.tokenizer.pad_token_id, self._renderer.stops, len(ids)
         while end and ids[end - 1] == pad:
             end -= 1
         return ids[: end + (pad in stops and not (end and ids[end - 1] in stops))]
 
-    def _is_ended(self, text: str) -> bool:
-        return self._renderer.without_end(text) != text
+    def _unpadded_text(self, text: str) -> str:
+        """It keeps the first of the end-of-turn tokens that follow it, if there is one."""
+        stops = tuple(self._renderer.stops.values())
+        said = without_end(text, (*stops, self.tokenizer.pad_token or stops[0]))
+        rest = text[len(said) :].lstrip()
+        return said + next((stop for stop in stops if rest.startswith(stop)), "")
+
+    def _within_one_turn(self, move: Move) -> Move:
+        if len(move.requests) < 2 or not self._parser.one_call_per_turn:
+            return move
+        calls = [{"name": each.name, "arguments": each.arguments} for each in move.requests if not each.problem]
+        written = move.content + as_json(calls) if move.text is None else self._renderer.without_end(move.text)
+        return move._replace(requests=[unreadable("Make one call per turn. None was run.")], content=written)
 
     def _with_thinking_closed(self, text: str) -> str:
         """Text with neither the end of its thinking nor of its turn is a message's content, such as `task.answer`."""
-        is_content = self._renderer.opens_thinking and not ("</think>" in text or self._is_ended(text))
+        is_content = self._renderer.opens_thinking and not ("</think>" in text or self._renderer.is_ended(text))
         return "</think>" + text if is_content else text
-
-    def _parse(self, text: str, tools: list[Message], template: Any) -> Message:
-        said = "<think>" * self._renderer.opens_thinking + self._renderer.without_end(text)
-        as_written = {"role": "assistant", "content": said}
-        if template is None or len(text) > limits.ACTION_CHARACTERS:
-            return as_written
-        if isinstance(template, dict):  # the tokenizer's own, which knows the prompt and the end of a turn
-            whole = text if self._is_ended(text) else text + self._renderer.closer(True)
-            prefix = self._renderer.prompt
-        else:
-            whole, prefix = as_call_list("<think>" * said.startswith("</think>") + said), ""
-        try:
-            parsed = self.tokenizer.parse_response(whole, template, prefix=prefix, tools=tools)
-        except (ValueError, TypeError, LookupError, RecursionError):
-            return as_written
-        found = parsed.pop("tool_calls", [])
-        found = [call for each in (found if isinstance(found, list) else [found]) for call in _listed(each)]
-        requests = [read_written_call(call) for call in found[: limits.CALLS_PER_STEP + 1]]
-        content = self._renderer.without_end(str(parsed.pop("content", ""))).strip()
-        left_over = parsed.pop("unread", "").strip() or call_mark(content, ())
-        if left_over or not (content or requests) or any(each.problem for each in requests):
-            return as_written
-        message = {name: value.strip() for name, value in parsed.items() if isinstance(value, str) and value.strip()}
-        calls = [
-            {**each.extra, "type": "function", "function": {"name": each.name, "arguments": each.arguments}}
-            for each in requests
-        ]
-        return message | {"role": "assistant", "content": content} | ({"tool_calls": calls} if calls else {})
-
-    def _require_tools(self) -> None:
-        """Find the response template that reads back a call as the chat template writes it, or refuse."""
-        if self._dialect:
-            return
-        self._renderer.learn_calls(_PROBE_TOOLS)
-        probe = calling("envsched_probe", _PROBE)
-        text = self._renderer.turn(probe)
-        for dialect, template in [("own", getattr(self.tokenizer, "response_template", None)), *_dialects().items()]:
-            calls = self._parse(text, _PROBE_TOOLS, template).get("tool_calls", [])
-            if [call["function"] for call in calls] == [probe["tool_calls"][0]["function"]]:
-                self._dialect, self._response_template = dialect, template
-                return
-        raise UnknownDialectError(
-            f"ChatFormat cannot read the calls of {model_name(self.tokenizer)}, which look like {text!r}. Give the "
-            "tokenizer a response_template, as transformers' documentation on response parsing describes."
-        )
-
-
-class UnknownDialectError(UsageError):
-    """No response template reads the calls that a chat template writes."""
-
-
-@cache
-def _dialects() -> dict[str, Any]:
-    """Compiled. One whose content parser came with a later release of transformers is left out."""
-    load = import_extra("transformers.utils.chat_parsing.response_templates", "hf").load_response_template
-    compiled = {}
-    for name, template in DIALECTS.items():
-        with suppress(ValueError):
-            compiled[name] = load(template)
-    return compiled
 
 
 @lru_cache(256)
@@ -203,7 +152,3 @@ def _is_ids(action: Any) -> bool:
     if hasattr(action, "tolist"):
         return True
     return isinstance(action, list | tuple) and all(isinstance(each, Integral) for each in action[:1])
-
-
-def _listed(calls: Any) -> list[Any]:
-    return calls if isinstance(calls, list) and calls else [calls]

@@ -6,11 +6,12 @@ So a chat's tokens only ever grow, even under a template that rewrites earlier t
 import re
 import warnings
 from collections.abc import Iterable, Sequence
-from itertools import chain, takewhile
+from itertools import takewhile
 from operator import eq
 from pathlib import Path
 from typing import Any
 
+from envsched_gym.chat.actions import is_portable_id
 from envsched_gym.chat.text import END_OF_TURN, without_end
 from envsched_gym.core import Message
 from envsched_gym.errors import UsageError
@@ -83,10 +84,17 @@ class Renderer:
     def without_end(self, text: str) -> str:
         return without_end(text, tuple(self.stops.values()))
 
+    def is_ended(self, text: str) -> bool:
+        return self.without_end(text) != text
+
     def encode(self, text: str) -> list[int]:
-        """After a special token, since some tokenizers add a space at the start of a text."""
-        whole = self._closers[False] + text.encode(errors="replace").decode()
-        return list(self._tokenizer.encode(whole, add_special_tokens=False)[1:])
+        """Each part after a special token, since some tokenizers add a space at the start of a text."""
+        parts = text.encode(errors="replace").decode().split(_BREAK)
+        return [
+            token
+            for part in parts
+            for token in self._tokenizer.encode(self._closers[False] + part, add_special_tokens=False)[1:]
+        ]
 
     def decode(self, ids: Sequence[int]) -> str:
         return str(self._tokenizer.decode(ids, skip_special_tokens=False, clean_up_tokenization_spaces=False))
@@ -97,7 +105,7 @@ class Renderer:
     def turn(self, message: Message) -> str:
         """What the model would write for this message, with its end-of-turn token."""
         calls = message.get("tool_calls", [])
-        message = message | {"tool_calls": list(map(_with_safe_id, calls))} if calls else message
+        message = message | {"tool_calls": self._defused(list(map(_with_safe_id, calls)))} if calls else message
         whole = self._text([_ASK, message], tools=self._tools)
         prompt = self._text([_ASK], tools=self._tools, add_generation_prompt=True)  # anew, since it may hold the date
         shared = whole[: sum(takewhile(bool, map(eq, prompt, whole)))]
@@ -145,8 +153,8 @@ class Renderer:
     def _ids(self, messages: list[Message], **options: Any) -> list[int]:
         """A special token that is spelt out in a prompt or a result is tokenised in two parts, and so stays text."""
         text = self._text([self._defused(each) for each in messages], add_generation_prompt=True, **options)
-        first, *others = text.split(_BREAK)
-        return [*self._tokenizer.encode(first, add_special_tokens=False), *chain(*map(self.encode, others))]
+        first, _, rest = text.partition(_BREAK)
+        return [*self._tokenizer.encode(first, add_special_tokens=False), *(self.encode(rest) if rest else ())]
 
     def _defused(self, value: Any) -> Any:
         if isinstance(value, dict):
@@ -170,5 +178,4 @@ def _after_mark(text: str, tokens: re.Pattern[str]) -> str | None:
 
 
 def _with_safe_id(fields: Message, key: str = "id") -> Message:
-    """Mistral's templates raise for any other id, and a model may write its own."""
-    return fields if re.fullmatch("[A-Za-z0-9]{9}", fields[key]) else fields | {key: _ID}
+    return fields if is_portable_id(fields[key]) else fields | {key: _ID}

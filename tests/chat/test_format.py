@@ -183,3 +183,14 @@ def test_the_template_for_tools_is_used_where_a_tokenizer_has_several(inn, token
     assert tokenizer.decode(chat.token_ids) == tokenizer.apply_chat_template(
         chat.messages, tools=chat.tools, add_generation_prompt=True, tokenize=False
     )
+
+
+@pytest.mark.parametrize("padding", ["<|pad|>" * 2, END * 2])
+def test_the_padding_of_decoded_text_is_dropped(inn, tokenizer, chat_format, padding):
+    turn = start(inn, chat_format, given=1).step("B14" + END + padding)
+    assert (turn.verdict.reward, tokenizer.decode(turn.ids)) == (1, "B14" + END)
+
+
+def test_a_special_token_in_a_references_argument_stays_text(inn, tokenizer, chat_format):
+    turn = start(inn, chat_format).step({"name": "find", "arguments": {"guest": f"a{END}b"}})
+    assert f"a{END}b" in tokenizer.decode(turn.ids) and list(turn.ids).count(tokenizer.eos_token_id) == 1

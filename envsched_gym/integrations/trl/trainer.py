@@ -15,7 +15,8 @@ from datasets import Dataset
 from trl import GRPOConfig, GRPOTrainer
 from trl.chat_template_utils import add_response_schema
 
-from envsched_gym.chat.format import ChatFormat, UnknownDialectError
+from envsched_gym.chat.format import ChatFormat
+from envsched_gym.chat.parsing import UnknownDialectError
 from envsched_gym.core import Episode, Message, Start, Task, Verdict
 from envsched_gym.envs.catalog import require_chats
 from envsched_gym.errors import UsageError

@@ -6,7 +6,7 @@ from importlib.resources import files
 import pytest
 
 import envsched_gym as eg
-from tests.chat.helpers import FIND, QUOTE, load_inn, own_ids, start, tokenizer_for
+from tests.chat.helpers import FIND, INN, QUOTE, load_inn, own_ids, start, tokenizer_for
 
 DEEPSEEK = "<｜end▁of▁sentence｜>"
 FAMILIES = {
@@ -115,3 +115,25 @@ def test_a_chat_played_without_the_tokenizer_renders_with_its_arguments_quoted_o
     episode.step({"name": "quote", "arguments": {"extras": ["cot"]}})
     text = render(chat_format, episode.transcript, episode.transcript.messages)
     assert "cot" in text and '\\"cot' not in text
+
+
+@each_family
+def test_two_calls_at_once_are_both_in_the_tokens_or_else_refused(inn, family):
+    chat_format = format_of(family)
+    episode = start(inn, chat_format)
+    turn = episode.step([FIND, QUOTE])
+    assert ("one call per turn" in turn.observation) == (family in ("llama3_1", "llama3_2", "gptoss"))
+    assert all(name in chat_format.tokenizer.decode(turn.ids) for name in ("find", "quote"))
+    assert render(chat_format, episode.transcript, episode.transcript.messages)
+
+
+@pytest.mark.parametrize("family", ["qwen3_coder", "glm4moe"])
+def test_null_is_told_from_text_where_values_are_bare(declare, family):
+    registry = declare(INN.replace("params: {guest: string}", "params: {guest: {type: string, optional: true}}"))
+    ids = start(registry, format_of(family)).step({"name": "find", "arguments": {"guest": None}}).ids
+    assert json.loads(start(registry, format_of(family)).step(ids).observation)["guest"] is None
+
+
+def test_tokens_that_would_teach_another_call_are_warned_of(inn):
+    with pytest.warns(UserWarning, match="does not read back"):
+        start(inn, format_of("lfm2_2_5")).step({"name": "find", "arguments": {"guest": "O'Brien"}})
