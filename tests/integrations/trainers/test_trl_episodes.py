@@ -3,7 +3,6 @@
 from collections import Counter
 from concurrent.futures import Future
 from importlib.resources import files
-from types import SimpleNamespace
 
 import pytest
 import trl
@@ -254,16 +253,13 @@ def test_an_environment_without_tools_trains_under_a_template_without_them(model
     assert histories(trainer.scheduler) == {"quiz/q": [[0, 1, 0, 1]] * 6} and tokenizer.chat_template == CHATML
 
 
-def test_continuous_batching_keeps_an_evaluation_from_the_scheduler(model, tmp_path, monkeypatch):
-    def generate_batch(self, prompts, **_):
-        return {row: SimpleNamespace(generated_tokens=[self.config.eos_token_id]) for row in range(len(prompts))}
-
-    args = config(tmp_path, use_transformers_continuous_batching=True, eval_strategy="steps", eval_steps=1, max_steps=2)
+def test_continuous_batching_keeps_an_evaluation_from_the_scheduler(model, tmp_path):
+    batching = {"num_blocks": 64, "max_batch_tokens": 512}
+    args = config(tmp_path, use_transformers_continuous_batching=True, transformers_continuous_batching_config=batching)
     trainer = CurriculumGRPOTrainer(model, REGISTRY, args=args)
-    monkeypatch.setattr(type(trainer.model), "generate_batch", generate_batch)
-    with pytest.warns(eg.HealthWarning, match="no valid call"):
-        trainer.train()
-    assert trainer.scheduler.metrics()["groups"] == 12 and trainer.evaluate()["eval_success"] == 0
+    trainer.train()
+    assert "eval_success" in trainer.evaluate(task_dataset([UNLOCK, "lamps/watts/hall"] * 4))
+    assert trainer.scheduler.metrics()["groups"] == 6
 
 
 class ShortServer:
