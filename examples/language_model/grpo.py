@@ -79,7 +79,8 @@ class Policy:
     def play(self, envs: VectorEnv, sample: bool) -> list[eg.RolloutGroup]:
         envs.reset()
         while not envs.done:
-            turns = iter(self.write([chat.token_ids for chat in envs.chats if chat], sample))
+            prompts = [chat.token_ids for chat in envs.chats if chat]  # none, if every slot is about to reset
+            turns = iter(self.write(prompts, sample) if prompts else [])
             envs.step([chat and next(turns) for chat in envs.chats])
         return envs.finished_groups()
 
