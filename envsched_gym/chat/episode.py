@@ -114,18 +114,19 @@ class ChatEpisode:
         if move is None:
             return Turn([], verdict=Verdict(0.0, failure or ""), truncated=True), None
         turn, opinion = self._answer(move, run=failure is None), None
+        before = self._tokens_so_far() if self._format else 0
+        transcript.turns.append(turn)
         if failure is None and not move.requests:
-            turn.verdict = self._workspace.score(self.task, move.reply)
+            turn.verdict = self._workspace.score(self.task, move.reply, transcript)
             if self._judge and turn.verdict.reward > 0:
                 opinion = self._judge(self._for_judge(move.reply))
-        elif failure is not None or len(transcript.turns) + 1 >= self._last_turn:
+        elif failure is not None or len(transcript.turns) >= self._last_turn:
             turn.verdict = Verdict(0.0, failure or f"No final reply within {self._last_turn} steps.")
             turn.truncated = True
         if self._format:
             turn.ids = self._format.turn_ids(turn.messages[0], transcript.tools_json) if move.ids is None else move.ids
             turn.result_ids = () if turn.verdict else self._format.result_ids(turn.messages)
-            turn.prompt_tokens, turn.completion_tokens = self._tokens_so_far(), len(turn.ids)
-        transcript.turns.append(turn)
+            turn.prompt_tokens, turn.completion_tokens = before, len(turn.ids)
         transcript.done = turn.verdict is not None
         return turn, opinion
 

@@ -57,8 +57,8 @@ class Workspace(Protocol):
     def call(self, name: str, arguments: dict[str, Any]) -> CallResult:
         """Run a tool that exists. A failed call changes nothing."""
 
-    def score(self, task: Task, reply: str) -> Verdict:
-        """The verdict of everything but a judge."""
+    def score(self, task: Task, reply: str, transcript: Transcript) -> Verdict:
+        """The verdict of everything but a judge. The transcript ends with the turn that holds the reply."""
 
     def snapshot(self) -> Any: ...
 

@@ -2,13 +2,18 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
 from numbers import Real
 from typing import TYPE_CHECKING, Any
 
-from envsched_gym.core import Task, Verdict
+from envsched_gym.core import Call, Task, Transcript, Verdict
+from envsched_gym.errors import ToolError
 from envsched_gym.scoring import replies
 from envsched_gym.scoring.checks import Check, check, compare, verdict_of, within
 from envsched_gym.scoring.effects import NetEffects
+from envsched_gym.scoring.guesses import find_guess, unseen
+from envsched_gym.scoring.provenance import Argument
 from envsched_gym.sources.code import Function
 from envsched_gym.sources.sql.compiled import HiddenTask
 from envsched_gym.sources.sql.tasks.expectation import Expectation
@@ -18,6 +23,14 @@ from envsched_gym.spec.values import resolve
 
 if TYPE_CHECKING:
     from envsched_gym.sources.sql.workspace import SqlWorkspace
+
+_KEY_LIKE = re.compile(r"(?i)(?:^|_)(?:id|uuid|code|key|ref|number)s?$")
+
+
+def score(task: Task, workspace: "SqlWorkspace", reply: str, transcript: Transcript) -> Verdict:
+    verdict = verify(task, workspace, reply)
+    guessed = workspace.changes and verdict.reward and _guess(workspace, task, reply, verdict.reward)
+    return replace(verdict, guessed=guessed) if guessed else verdict
 
 
 def verify(task: Task, workspace: "SqlWorkspace", reply: str) -> Verdict:
@@ -81,3 +94,33 @@ def _ask_function(function: Function, task: Task, workspace: "SqlWorkspace", rep
     if not isinstance(reward, Real) or not 0 <= float(reward) <= 1:
         raise function.where.error(f"{function.reference} returned {brief(score)}. Return a number from 0 to 1.")
     return score if isinstance(score, Verdict) else Verdict(float(reward), f"{function.reference} gave {reward:g}.")
+
+
+def _guess(workspace: "SqlWorkspace", task: Task, reply: str, reward: float) -> str | None:
+    def is_hidden_key(argument: Argument) -> bool:
+        if workspace.hidden.unseen is None:  # what the reference could not have seen either is the author's doing
+            solved = workspace.anew().after(task.solution)
+            workspace.hidden.unseen = {each.value for each in unseen(task, workspace.compiled.context, solved.log)}
+        return argument.value not in workspace.hidden.unseen and _is_starting_key(workspace, argument)
+
+    def is_needed(others: list[Call]) -> bool:
+        return verify(task, workspace.anew().after(others), reply).reward < reward
+
+    return find_guess(task, workspace.compiled.context, workspace.log, is_hidden_key, is_needed)
+
+
+def _is_starting_key(workspace: "SqlWorkspace", argument: Argument) -> bool:
+    tables = workspace.database.tables.values()
+    named = {table.name for table in tables if table.key_names == [argument.name]}
+    named |= {
+        column.spec.ref
+        for table in tables
+        for column in table.columns
+        if column.name == argument.name and column.spec.ref
+    }
+    if not named and _KEY_LIKE.search(argument.name):
+        named = {table.name for table in tables if len(table.key) == 1}
+    key = (argument.value,)
+    with suppress(ToolError), workspace.anew().transaction() as start:
+        return any(start.first(workspace.database.sql[name].select, key) for name in named)
+    return False  # SQLite cannot even take the value

@@ -1,25 +1,19 @@
 """The calls made so far on one task, and the state that they led to."""
 
-import re
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
-from dataclasses import replace
 from functools import lru_cache
 from typing import Any, Self
 
-from envsched_gym.core import Call, CallResult, Task, Verdict
+from envsched_gym.core import Call, CallResult, Task, Transcript, Verdict
 from envsched_gym.errors import ToolError
-from envsched_gym.scoring.guesses import find_guess, unseen
-from envsched_gym.scoring.provenance import Argument
 from envsched_gym.sources.sql.compiled import CompiledEnv, HiddenTask
 from envsched_gym.sources.sql.database.shared import UNCHANGED, Database, Layer, merge
 from envsched_gym.sources.sql.database.statement import Statement
 from envsched_gym.sources.sql.database.transaction import Transaction
 from envsched_gym.sources.sql.tools.tool import Tool
-from envsched_gym.sources.sql.verifier import verify
+from envsched_gym.sources.sql.verifier import score
 from envsched_gym.spec.tables import Changes
 
-_KEY_LIKE = re.compile(r"(?i)(?:^|_)(?:id|uuid|code|key|ref|number)s?$")
 _LARGE_SETUP = 64  # changed rows; beyond this a database of its own is quicker than a replay at every call
 _BYTES_PER_CHANGE = 500  # roughly, as Python objects; a copy is made only if it takes no more room than the setup
 
@@ -84,10 +78,8 @@ class SqlWorkspace:
         self.log += (result,)
         return result
 
-    def score(self, task: Task, reply: str) -> Verdict:
-        verdict = verify(task, self, reply)
-        guessed = self.changes and verdict.reward and self._guess(task, reply, verdict.reward)
-        return replace(verdict, guessed=guessed) if guessed else verdict
+    def score(self, task: Task, reply: str, transcript: Transcript) -> Verdict:
+        return score(task, self, reply, transcript)
 
     def snapshot(self) -> Any:
         return self.layer, self.log, self.breach
@@ -109,31 +101,3 @@ class SqlWorkspace:
                 except ToolError:
                     found.append(text)
         return found
-
-    def _guess(self, task: Task, reply: str, reward: float) -> str | None:
-        def is_hidden_key(argument: Argument) -> bool:
-            if self.hidden.unseen is None:  # what the reference could not have seen either is the author's doing
-                solved = self.anew().after(task.solution)
-                self.hidden.unseen = {each.value for each in unseen(task, self.compiled.context, solved.log)}
-            return argument.value not in self.hidden.unseen and self._is_starting_key(argument)
-
-        def is_needed(others: list[Call]) -> bool:
-            return verify(task, self.anew().after(others), reply).reward < reward
-
-        return find_guess(task, self.compiled.context, self.log, is_hidden_key, is_needed)
-
-    def _is_starting_key(self, argument: Argument) -> bool:
-        tables = self.database.tables.values()
-        named = {table.name for table in tables if table.key_names == [argument.name]}
-        named |= {
-            column.spec.ref
-            for table in tables
-            for column in table.columns
-            if column.name == argument.name and column.spec.ref
-        }
-        if not named and _KEY_LIKE.search(argument.name):
-            named = {table.name for table in tables if len(table.key) == 1}
-        key = (argument.value,)
-        with suppress(ToolError), self.anew().transaction() as start:
-            return any(start.first(self.database.sql[name].select, key) for name in named)
-        return False  # SQLite cannot even take the value

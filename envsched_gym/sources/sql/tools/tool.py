@@ -43,8 +43,8 @@ class Tool:
         if self.handler:
             self.handler.require_signature("state", keywords=properties)
         self.steps = compile_steps(spec.steps, database.compiler, set(self._scope), properties, where / "steps")
-        self._writes = self.handler is not None or any(step.statement.writes for step in self.steps)
-        self._reaches = None if self.handler else _tables_reached(self.steps, database, self._writes)
+        self.writes = self.handler is not None or any(step.statement.writes for step in self.steps)
+        self._reaches = None if self.handler else _tables_reached(self.steps, database, self.writes)
 
     def call(self, database: Database, layers: Sequence[Changes], arguments: dict[str, Any]) -> CallResult:
         """Run on the database with an episode's changes laid over it."""
@@ -54,7 +54,7 @@ class Tool:
         if problem := self.validator.problem(arguments):
             return CallResult.failure(self.name, arguments, f"Invalid arguments for {self.name}: {problem}.")
         try:
-            with Transaction(database, layers, self._writes, self._reaches) as transaction:
+            with Transaction(database, layers, self.writes, self._reaches) as transaction:
                 if self.handler:
                     reply = self._run_handler(self.handler, transaction, arguments)
                 else:
