@@ -14,6 +14,7 @@ from envsched_gym.errors import Fault
 if TYPE_CHECKING:
     from envsched_gym.chat.format import ChatFormat
     from envsched_gym.graph import TaskProfile
+    from envsched_gym.scoring.audit import Subject
     from envsched_gym.spec.files.source import Where
 
 
@@ -123,6 +124,9 @@ class Environment(Protocol):
 
     def replay(self, task: Task) -> Sequence[CallResult]:
         """What each call of the task's solution gives. Empty if they cannot be run."""
+
+    def subject(self, task: Task) -> "Subject | None":
+        """What an audit varies. None if the task has no reference that can be played."""
 
     def profiles(self, tasks: Iterable[Task]) -> Iterator["TaskProfile"]:
         """What the task graph compares."""

@@ -19,12 +19,14 @@ class Task:
     solution: list[Call] = field(default_factory=list, compare=False)
     """The reference calls. Empty if there is no reference, or if it makes no call."""
     answer: str = ""
-    """A final reply that passes. Empty if any will."""
+    """A final reply that passes: the bare value, if one is asked for. Empty only if the task is no chat."""
     topology: str = ""
     split: str = "train"
     extra: dict[str, Any] = field(default_factory=dict, compare=False)
     messages: list[dict[str, Any]] | None = field(default=None, compare=False)
     """A table's prompt, if it was a chat. `prompt` is then what the user says in it."""
+    actions: list[Call | str] = field(default_factory=list, compare=False)
+    """What wins the whole episode, the reply included. Empty only if the task is no chat."""
 
 
 class Ticket(NamedTuple):
@@ -60,7 +62,7 @@ class Verdict:
     scored: bool = True
     """False if the verifier could not decide. The reward is then 0, and means nothing."""
     guessed: str | None = None
-    """The evidence, if the reward was won by guessing a key that the agent was never shown."""
+    """The evidence, if the reward is 0 only because the agent used a key that it was never shown."""
 
     def times(self, opinion: "Verdict") -> "Verdict":
         """These checks, weighed by a judge's or a Python verifier's opinion."""
@@ -80,4 +82,4 @@ class Outcome:
     verified: bool = True
     """False if the rollout never reached the verifier. It counts for the mean, but not for the variance."""
     guessed: str | None = None
-    """Evidence that the reward was won with a key that the agent was never shown. It blocks the task."""
+    """Evidence that it used a key that the agent was never shown. Several such groups block the task."""

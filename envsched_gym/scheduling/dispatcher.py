@@ -121,8 +121,10 @@ class Dispatcher(Generic[Data]):
         return [group for group in reversed(closed) if group]
 
     def report(self, group: RolloutGroup[Data], rewards: Iterable[float] | None = None) -> None:
-        """Tell the scheduler of a group, clipped to the reward range. `rewards` replace the group's own."""
-        outcomes = group.outcomes if rewards is None else _with_rewards(group, list(rewards))
+        """Tell the scheduler of a group, clipped to the reward range. `rewards` become the group's own."""
+        outcomes = group.outcomes
+        if rewards is not None:
+            outcomes[:] = _with_rewards(group, list(rewards))
         low, high = self.source.reward_range(group.pick.task, [each.reward for each in outcomes if each])
         self.source.report(group.pick, [each and _clipped(each, low, high) for each in outcomes])
 

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from envsched_gym.core import Outcome
+from envsched_gym.scheduling.outcomes import is_flat
 from envsched_gym.scheduling.state.open_picks import Pick
 
 Data = TypeVar("Data")
@@ -42,12 +43,16 @@ class RolloutGroup(Generic[Data]):
 
     @property
     def advantages(self) -> NDArray[np.float64]:
-        """GRPO's: standardised over the scored rollouts. 0 for an unscored one, and in a flat group."""
+        """GRPO's: standardised over the scored rollouts. 0 for an unscored one, and in a flat group.
+
+        A rollout that guessed a key gets no more than 0.
+        """
         rewards, scored = self.rewards, self.scored
         counted = rewards[scored]
-        if not counted.size or counted.min() == counted.max():
+        if not counted.size or is_flat(counted.min(), counted.max()):
             return np.zeros_like(rewards)
-        return np.where(scored, (rewards - counted.mean()) / (counted.std() + 1e-8), 0.0)
+        ceilings = [0.0 if outcome and outcome.guessed else np.inf for outcome in self.outcomes]
+        return np.where(scored, np.minimum((rewards - counted.mean()) / (counted.std() + 1e-8), ceilings), 0.0)
 
 
 WAVE = 4
@@ -64,4 +69,5 @@ def more_rollouts(rewards: Sequence[float | None]) -> int:
     if not rewards:
         return WAVE
     scored = {reward for reward in rewards if reward is not None}
-    return WAVE if len(scored) == 1 and max(scored) < 1 and len(rewards) < LARGEST else 0
+    is_stuck = scored and is_flat(min(scored), max(scored)) and not is_flat(max(scored), 1)
+    return WAVE if is_stuck and len(rewards) < LARGEST else 0

@@ -1,5 +1,6 @@
 """Rewards as callers report them, checked and scaled before anything learns from them."""
 
+import math
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple, SupportsFloat
 
@@ -39,7 +40,15 @@ def read_report(task: str, rewards: Rewards, bounds: tuple[float, float]) -> Sca
             reward = _onto_bound(task, reward, low, high)
         scaled.append((reward - low) / (high - low))
         verified.append(reached)
-    return ScaledRewards(scaled, verified, unscored, str(guessed) if guessed else None)
+    if scaled and is_flat(min(scaled), max(scaled)):
+        scaled = scaled[:1] * len(scaled)
+    evidence = str(guessed)[:2000].encode(errors="replace").decode() if guessed else None  # it may not be Unicode
+    return ScaledRewards(scaled, verified, unscored, evidence)
+
+
+def is_flat(lowest: float, highest: float) -> bool:
+    """Whether two rewards differ only by rounding, as 0.1 + 0.2 and 0.3 do."""
+    return math.isclose(lowest, highest, rel_tol=1e-12, abs_tol=1e-12)
 
 
 def _entries(task: str, rewards: Any) -> Iterable[Any]:

@@ -18,10 +18,6 @@ class Check(NamedTuple):
     """Harm that no partial credit makes up for."""
 
 
-def check(passed: object, failure: str) -> Check:
-    return Check(None if passed else failure)
-
-
 def compare(expected: Effects, actual: Effects) -> Iterator[Check]:
     """One check for each expected change, and a failed one for each other change."""
     for identity, wanted in expected.items():

@@ -4,9 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-import orjson
-
-from envsched_gym.spec.models import FieldSpec
+from envsched_gym.scoring.fields import canonical, is_filled, sorted_json
 from envsched_gym.spec.tables import Changes, Row, Table
 
 _DEEPEST = 4  # references between new rows may form a cycle
@@ -110,12 +108,12 @@ class NetEffects:
                 del result[name]
             elif spec.ref and was is not None and (at := (spec.ref, (stored,))) in self._new:
                 result[name] = _Token(self._name(at, depth))
-            elif spec.compare == "nonempty" and _filled(column.decode(stored)):
+            elif spec.compare == "nonempty" and is_filled(column.decode(stored)):
                 rewritten = was is not None and was[index : index + 1] != (stored,)
                 result[name] = _Token("<new text>" if rewritten else "<text>")
             else:
-                value = _canonical(column.decode(stored), spec)
-                result[name] = _Token(_json(value)) if column.nested else value
+                value = canonical(column.decode(stored), spec)
+                result[name] = _Token(sorted_json(value)) if column.nested else value
         return result
 
 
@@ -124,28 +122,4 @@ def show(fields: Fields) -> str:
 
 
 def shown(value: Any) -> str:
-    return value.text if isinstance(value, _Token) else _json(value)
-
-
-def _json(value: Any) -> str:
-    return orjson.dumps(value, option=orjson.OPT_SORT_KEYS).decode()
-
-
-def _filled(value: Any) -> bool:
-    return bool(value.strip()) if isinstance(value, str) else value not in (None, [], {})
-
-
-def _canonical(value: Any, spec: FieldSpec | None) -> Any:
-    if spec and spec.compare != "exact":
-        return "<text>" if spec.compare == "nonempty" and _filled(value) else None
-    if isinstance(value, float):
-        rounded = value if value.is_integer() else float(f"{round(value, 12):.12g}")
-        return int(rounded) if rounded.is_integer() and abs(rounded) < 2**63 else rounded
-    if isinstance(value, list):
-        items = [_canonical(item, spec.items if spec else None) for item in value]
-        return sorted(items, key=_json) if spec and spec.unordered else items
-    if isinstance(value, dict):
-        declared = (spec and spec.fields) or {}
-        parts = {name: _canonical(item, declared.get(name)) for name, item in value.items()}
-        return {name: item for name, item in parts.items() if item is not None or name not in declared}
-    return value
+    return value.text if isinstance(value, _Token) else sorted_json(value)

@@ -1,9 +1,22 @@
-"""Spotting a reward that was won by guessing a record's key. Training on it would teach the guess."""
+"""Spotting a reward that was won with a record's key that the agent could not have known."""
 
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Iterable, Sequence
+from decimal import Decimal
+
+import orjson
 
 from envsched_gym.core import Call, CallResult, Task
 from envsched_gym.scoring.provenance import Argument, trace
+from envsched_gym.scoring.replies.tokens import tokens_of
+from envsched_gym.spec.values import as_text, leaves
+
+_PARTS = re.compile(r"[0-9]+|[^\W\d_]+")
+_CALENDAR = re.compile(
+    r"(?i)(?:.*\D)?(?:19|20)\d\d(?:[-/_ ]?(?:[wq]\d\d?|\d\d(?:[-/]?\d\d)?)(?!\d).*)|[qh][1-4].?\d{4}|\d\d?:\d\d.*"
+)
+_MEASURE = re.compile(r"(?i)(?:^|_)(?:date|day|week|month|year|hour|minute|time|amount|price|size|floor|level|qty)s?$")
+_RELATIVE = re.compile(r"(?i)\b(?:next|previous|following|preceding|after|before)\b")
 
 
 def unseen(task: Task, context: str, log: Sequence[CallResult]) -> list[Argument]:
@@ -22,8 +35,54 @@ def find_guess(
     `is_needed` is given the other calls, and tells whether they alone would earn less.
     """
     calls = [Call(name=result.name, arguments=result.arguments) for result in log]
-    for argument in unseen(task, context, log) if calls != task.solution else ():
+    if calls == task.solution or all(_is_spelt_out(task.prompt, log, at) for at in range(len(log)) if log[at].changes):
+        return None
+    arguments = unseen(task, context, log)
+    for argument in arguments:
         at = argument.call
-        if log[at].changes and is_hidden_key(argument) and is_needed(calls[:at] + calls[at + 1 :]):
+        if not log[at].changes or _can_be_worked_out(argument, task.prompt) or not is_hidden_key(argument):
+            continue
+        echoes = {each.call for each in arguments if each.value == argument.value and is_hidden_key(each)}
+        results = (orjson.loads(log[earlier].text) for earlier in range(at) if earlier not in echoes)
+        shown = [task.prompt, context, *(f"{name} {as_text(value)}" for name, value in leaves(list(results)))]
+        if not _was_shown(as_text(argument.value), shown) and is_needed(calls[:at] + calls[at + 1 :]):
             return f"{log[at].name} was given {argument.name}={argument.value!r}, which no prompt or result had shown"
     return None
+
+
+def _is_spelt_out(prompt: str, log: Sequence[CallResult], at: int) -> bool:
+    """The usual case, which needs no closer look: each argument is a value of the prompt or of the latest results."""
+    recent = log[max(at - 8, 0) : at]
+    for _, value in leaves(log[at].arguments):
+        written = orjson.dumps(value).decode()
+        given = (each for each in recent if f":{written}," in each.text or f":{written}}}" in each.text)
+        if f" {value} " not in prompt and all(value in each.arguments.values() for each in given):
+            return False
+    return True
+
+
+def _can_be_worked_out(argument: Argument, prompt: str) -> bool:
+    """A date, an amount, a word, or the number beside one that the request names."""
+    text = as_text(argument.value)
+    if isinstance(argument.value, float) or _MEASURE.search(argument.name):
+        return True
+    if not any(map(str.isdigit, text)):
+        return not (text.isupper() and len(text) > 4)
+    if isinstance(argument.value, str) and _CALENDAR.fullmatch(text[:100]):
+        return True
+    own = [int(part) for part in _PARTS.findall(text) if part.isdigit() and len(part) < 20]
+    named = [int(part) for part in _PARTS.findall(prompt) if part.isdigit() and len(part) < 20]
+    return bool(own and _RELATIVE.search(prompt)) and any(abs(own[-1] - each) == 1 for each in named)
+
+
+def _was_shown(key: str, texts: Iterable[str]) -> bool:
+    """In any form: T-04817 was shown by "ticket 4,817", and ana-7 by a row that has both."""
+    text = "\n".join(texts).casefold()
+    parts = [part.lstrip("0") for part in _PARTS.findall(key.casefold())]
+    known = {part.lstrip("0") for part in _PARTS.findall(text)}
+    for token in tokens_of(text):
+        readings = (part for reading in ((token,), *token.readings) for part in reading)
+        known.update(str(each.key) for each in readings if isinstance(each.key, Decimal))
+        known.update(part.lstrip("0") for part in _PARTS.findall(token.text))
+    has_prefix = len(parts) > 1 and parts[0].isalpha()
+    return known.issuperset(parts[has_prefix:])

@@ -5,7 +5,9 @@ from typing import Any, Literal, NamedTuple
 
 from envsched_gym.core import CallResult
 from envsched_gym.scoring.replies import mentions
-from envsched_gym.spec.values import as_json, as_text
+from envsched_gym.scoring.replies.phrases import phrase_of
+from envsched_gym.scoring.replies.seen import prose
+from envsched_gym.spec.values import as_json, as_text, leaves
 
 Source = Literal["prompt", "result", "context", "unseen"]
 
@@ -26,7 +28,7 @@ def trace(prompt: str, context: str, log: Sequence[CallResult]) -> Iterator[Argu
     results: list[tuple[str, set[str]]] = []
     for index, result in enumerate(log):
         passed = set()
-        for name, value in _leaves("", result.arguments):
+        for name, value in leaves(result.arguments):
             text = as_text(value).casefold()
             passed.add(text)
             escaped = as_json(text)[1:-1]
@@ -37,21 +39,10 @@ def trace(prompt: str, context: str, log: Sequence[CallResult]) -> Iterator[Argu
                 source = "result"
             elif _stands_in(text, context) or _stands_in(escaped, context):
                 source = "context"
-            elif mentions(prompt, text):  # another spelling of a number
+            elif (phrase := phrase_of(text)) and prose(prompt).keys.issuperset(phrase) and mentions(prompt, text):
                 source = "prompt"
             yield Argument(index, name, value, source)
         results.append((result.text.casefold(), passed))
-
-
-def _leaves(name: str, value: Any) -> Iterator[tuple[str, Any]]:
-    if isinstance(value, dict):
-        for key, item in value.items():
-            yield from _leaves(key, item)
-    elif isinstance(value, list):
-        for item in value:
-            yield from _leaves(name, item)
-    elif value is not None and value != "" and not isinstance(value, bool):
-        yield name, value
 
 
 def _stands_in(part: str, text: str) -> bool:

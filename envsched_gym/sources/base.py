@@ -1,7 +1,7 @@
 """What the kinds of environment have in common."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Literal, Self
 
@@ -11,10 +11,8 @@ from envsched_gym.chat.format import ChatFormat
 from envsched_gym.core import CallResult, Episode, Start, Task, ToolSchemas
 from envsched_gym.errors import Fault, UsageError
 from envsched_gym.graph.features import TaskProfile
+from envsched_gym.scoring.audit import Subject
 from envsched_gym.spec.files.source import Where
-
-HoldsOut = Callable[[str, str, str], bool]
-"""Whether a suite holds out a task, given its id, its template's and its environment's."""
 
 
 @dataclass(eq=False, repr=False)
@@ -54,6 +52,9 @@ class BaseEnvironment(ABC):
 
     def replay(self, task: Task) -> Sequence[CallResult]:
         return ()
+
+    def subject(self, task: Task) -> Subject | None:
+        return None
 
     @abstractmethod
     def profiles(self, tasks: Iterable[Task]) -> Iterator[TaskProfile]: ...

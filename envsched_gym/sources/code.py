@@ -6,6 +6,7 @@ import inspect
 import sys
 import traceback
 from collections.abc import Iterable
+from functools import cached_property
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -34,6 +35,10 @@ class Function:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Function, (self.reference, self.where)
+
+    @cached_property
+    def parameters(self) -> frozenset[str]:
+        return frozenset(inspect.signature(self.call).parameters)
 
     def require_signature(self, *positional: str, keywords: Iterable[str] = ()) -> None:
         try:

@@ -10,7 +10,7 @@ import gymnasium
 from envsched_gym.core import Task
 from envsched_gym.errors import Fault
 from envsched_gym.graph import TaskProfile
-from envsched_gym.sources.base import BaseEnvironment, HoldsOut
+from envsched_gym.sources.base import BaseEnvironment
 from envsched_gym.sources.code import Function
 from envsched_gym.sources.sql.database.shared import Database
 from envsched_gym.sources.sql.tasks.expansion import expand
@@ -86,7 +86,7 @@ def has_entry_point(spec: EnvSpec) -> bool:
     return any(each.entry_point for each in (spec, *spec.tasks.values()))
 
 
-def build_gymnasium_environment(spec: EnvSpec, top: Where, holds_out: HoldsOut, faults: Faults) -> GymnasiumEnvironment:
+def build_gymnasium_environment(spec: EnvSpec, top: Where, faults: Faults) -> GymnasiumEnvironment:
     _refuse_other_keys(spec, _ENV_KEYS, top, faults)
     if not spec.reward_range[0] < spec.reward_range[1]:
         faults.add(top / "reward_range", "reward_range is [lowest, highest], and the first must be the lower.")
@@ -103,7 +103,7 @@ def build_gymnasium_environment(spec: EnvSpec, top: Where, holds_out: HoldsOut, 
             )
             for instance in expand(template, own, database, keep_spelling(spec.constants), where):
                 kwargs, extra = resolve(substitute([spec.kwargs | own.kwargs, own.extra], instance.values, where))
-                split = "test" if holds_out(instance.id, template, spec.name) else own.split
+                split = own.split
                 prompt = instance.prompt(own, where)
                 tasks.append(Task(instance.id, spec.name, template, prompt, [], "", topology.text, split, extra))
                 recipes[instance.id] = _Recipe(render(entry_point, instance.values, at), kwargs, topology, at)

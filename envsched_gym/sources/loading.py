@@ -8,6 +8,7 @@ from envsched_gym.chat.judge import Judge
 from envsched_gym.core import Environment
 from envsched_gym.errors import suggest
 from envsched_gym.sources.gymnasium import build_gymnasium_environment, has_entry_point
+from envsched_gym.sources.splits import assign_splits
 from envsched_gym.sources.sql.environment import build_sql_environment
 from envsched_gym.sources.table import read_task_table
 from envsched_gym.spec.files.discovery import Discovery, Found, Suite
@@ -33,6 +34,7 @@ def load(paths: Iterable[Path], judge: Judge | None = None, only: str | None = N
         own = Faults()
         with own.gather():
             built = _build(found, judge, own)
+            assign_splits(built, found.suites)
         for each in [] if own else built:
             if (first := environments.setdefault(each.name, each)) is not each:
                 at = first.where / "name"
@@ -50,15 +52,12 @@ def load(paths: Iterable[Path], judge: Judge | None = None, only: str | None = N
 
 
 def _build(found: Found, judge: Judge | None, faults: Faults) -> list[Environment]:
-    def holds_out(task: str, template: str, env: str) -> bool:
-        return any(suite.holds_out(task, template, env) for suite in found.suites)
-
     if found.top is None:
-        return list(read_task_table(found.path, holds_out))
+        return list(read_task_table(found.path))
     spec = parse(EnvSpec, found.top, faults)
     if has_entry_point(spec):
-        return [build_gymnasium_environment(spec, found.top, holds_out, faults)]
-    return [build_sql_environment(spec, found.top, holds_out, judge, faults)]
+        return [build_gymnasium_environment(spec, found.top, faults)]
+    return [build_sql_environment(spec, found.top, judge, faults)]
 
 
 def _check_held_out_names(suite: Suite, environments: dict[str, Environment], faults: Faults) -> None:

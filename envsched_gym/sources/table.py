@@ -12,7 +12,7 @@ import orjson
 
 from envsched_gym.core import Call, Message, Task
 from envsched_gym.graph import TaskProfile
-from envsched_gym.sources.base import BaseEnvironment, HoldsOut
+from envsched_gym.sources.base import BaseEnvironment
 from envsched_gym.spec.files.records import read_records
 from envsched_gym.spec.files.source import Faults, Where, brief
 from envsched_gym.spec.topology import parse_topology
@@ -32,14 +32,14 @@ class TableEnvironment(BaseEnvironment):
         return (self._profiles[task.id] for task in tasks)
 
 
-def read_task_table(path: Path, holds_out: HoldsOut) -> list[TableEnvironment]:
+def read_task_table(path: Path) -> list[TableEnvironment]:
     environments: dict[str, TableEnvironment] = {}
     lines: dict[str, int] = {}
     spellings: dict[str, str] = {}
     faults = Faults()
     for where, record in read_records(path, _COLUMNS):
         with faults.gather():
-            task, profile = _read_task(record, holds_out, where)
+            task, profile = _read_task(record, where)
             if task.id in lines:
                 raise where.error(f"{task.id} is already on line {lines[task.id]}. Give each task its own name.")
             lines[task.id] = where.line
@@ -57,7 +57,7 @@ def read_task_table(path: Path, holds_out: HoldsOut) -> list[TableEnvironment]:
     return list(environments.values())
 
 
-def _read_task(record: dict[str, Any], holds_out: HoldsOut, where: Where) -> tuple[Task, TaskProfile]:
+def _read_task(record: dict[str, Any], where: Where) -> tuple[Task, TaskProfile]:
     def text(column: str) -> str:
         return "" if record.get(column) is None else str(as_text(record[column]))
 
@@ -86,7 +86,7 @@ def _read_task(record: dict[str, Any], holds_out: HoldsOut, where: Where) -> tup
         prompt=prompt,
         solution=[Call(name=tool, arguments={}) for tool in solution],
         topology=topology,
-        split="test" if holds_out(task_id, template, env) else split,
+        split=split,
         extra={column: resolve(value) for column, value in record.items() if column not in _COLUMNS},
         messages=messages,
     )

@@ -6,12 +6,13 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstr
 
 from envsched_gym.spec import limits
 
-TypeName = Literal["string", "integer", "number", "boolean", "date", "array", "object"]
+TypeName = Literal["string", "integer", "number", "boolean", "date", "datetime", "array", "object"]
 Name = Annotated[str, StringConstraints(pattern=r"^\w[\w-]*$")]
 SqlName = Annotated[str, StringConstraints(pattern=r"^[A-Za-z][A-Za-z0-9_]*$")]
 Text = Annotated[str, BeforeValidator(lambda value: value, json_schema_input_type=str | float | bool)]
 Share = Annotated[float, Field(ge=0, le=1)]
 Finite = Annotated[float, Field(allow_inf_nan=False)]
+Tolerance = Annotated[Finite, Field(ge=0)]
 
 
 def _one_or_many(item: Any) -> BeforeValidator:
@@ -21,6 +22,8 @@ def _one_or_many(item: Any) -> BeforeValidator:
 
 
 Texts = Annotated[list[str], _one_or_many(str | float)]
+Requirements = Annotated[list[Annotated[Texts, Field(min_length=1)]], _one_or_many(str | float | list[str | float])]
+"""All of the outer list, each met by any of its inner one."""
 
 
 class Model(BaseModel):
@@ -41,7 +44,10 @@ class FieldSpec(Model):
     """The table whose key this field holds."""
     generated: bool = False
     """On a key: new rows match by content, whatever ids they got."""
-    compare: Literal["exact", "ignore", "nonempty"] = "exact"
+    compare: Literal["exact", "loose", "words", "nonempty", "ignore"] = "exact"
+    """loose: case and spacing do not count. words: the text must keep the reference's content words."""
+    tolerance: Tolerance = 0
+    """How far a number may be from the reference's, or a datetime in seconds."""
     unordered: bool = False
     """On an array: its order does not count."""
     fields: "dict[str, FieldOrType] | None" = None
@@ -135,6 +141,8 @@ class Inherited(Model):
     rubric: str | None = None
     """What the judge looks for."""
     partial_credit: bool | None = None
+    strict: bool | None = None
+    """An answer passes only as the bare value."""
     topology: Texts = []
     """Stage words, such as lookup -> eligibility -> update."""
     never: Texts = []
@@ -164,13 +172,20 @@ class TaskSpec(Inherited):
     """Several solutions. The outcome of any one passes."""
     expect: Texts = []
     """SQL conditions on the final state, in place of the solution's exact outcome."""
-    must_call: Texts = []
+    must_call: Requirements = []
+    """Tools that must have succeeded. A list inside the list means any of them."""
     answer: Text | None = None
-    """The whole final reply."""
-    mentions: Texts = []
-    """Whole tokens that the final reply must contain."""
+    """The value that the final reply must give."""
+    mentions: Requirements = []
+    """Values that the final reply must state. A list inside the list means any of them."""
+    tolerance: Tolerance = 0
+    """How far a number in the reply may be from the wanted one."""
+    asks: bool = False
+    """The reply must ask the user something."""
+    refuses: bool = False
+    """The request must be turned down, so the reply may not say that it was met."""
     example_reply: Text = ""
-    """A good final reply, for a verifier or judge that reads it. It is not required of the agent."""
+    """A good final reply, to end the task's actions with. It is not required of the agent."""
     may_fail: Annotated[list[int], _one_or_many(int)] = []
     """Indexes, from 0, of solution calls that may fail."""
     no_op: bool = False

@@ -19,6 +19,7 @@ _KEY_LIKE = re.compile(r"(?i)(id|key|code|ref|no\.?|nr|number|#)$")
 _HINTS = {
     'type "integer"': "Write a whole number, without separators or units.",
     '"number"': "Write a number with a decimal point, and without separators or units.",
+    '"datetime"': "Write it as YYYY-MM-DDTHH:MM, with an offset such as +02:00 unless it is in UTC.",
     '"date"': "Write it as YYYY-MM-DD, which cannot mean two days.",
     "required property": "Fill it in, or give the field a default or `optional: true`.",
     'type "array"': 'Write it as JSON, such as ["a", "b"].',

@@ -6,10 +6,11 @@ import jsonschema_rs
 
 from envsched_gym.errors import suggest
 from envsched_gym.spec.files.source import Where
-from envsched_gym.spec.values import Schema, coerce, resolve
+from envsched_gym.spec.values import Schema, coerce, instant, resolve
 
-TYPES = ("string", "integer", "number", "boolean", "date", "array", "object")
+TYPES = ("string", "integer", "number", "boolean", "date", "datetime", "array", "object")
 
+_FORMATS = {"date": "date", "datetime": "date-time"}
 _ONE_SCHEMA = {"items", "additionalProperties", "contains", "propertyNames", "not", "if", "then", "else"}
 _SCHEMA_LISTS = {"anyOf", "allOf", "oneOf", "prefixItems"}
 _SCHEMA_MAPS = {"properties", "patternProperties", "dependentSchemas", "$defs", "definitions"}
@@ -40,7 +41,12 @@ class Validator:
 
     def __init__(self, schema: Schema) -> None:
         self.schema = schema
-        self._compiled = jsonschema_rs.validator_for(dict(schema), validate_formats=True, retriever=_refuse_fetch)
+        self._compiled = jsonschema_rs.validator_for(
+            dict(schema),
+            validate_formats=True,
+            formats={"datetime": lambda text: bool(instant(text))},
+            retriever=_refuse_fetch,
+        )
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Validator, (self.schema,)
@@ -62,7 +68,7 @@ def _shortened(message: str) -> str:
 
 
 def type_schema(name: str) -> dict[str, Any]:
-    return {"type": "string", "format": "date"} if name == "date" else {"type": name}
+    return {"type": "string", "format": _FORMATS[name]} if name in _FORMATS else {"type": name}
 
 
 def parameters_validator(params: dict[str, Any], where: Where) -> Validator:

@@ -72,6 +72,7 @@ class Table:
             for index, column in enumerate(self.columns)
             if column.type not in ("string", "integer", "date")
             or column.spec.compare != "exact"
+            or column.spec.tolerance
             or column.spec.generated
             or column.spec.ref
         ]
@@ -109,7 +110,7 @@ def build_table(name: str, state: Mapping[str, TableSpec], where: Where) -> Tabl
         kind = _type_of(field, state, at)
         if field.generated and (spec.key != [column] or kind not in ("integer", "string")):
             raise at.error(f"Only a table's single integer or string key can be generated. Add `key: {column}`.")
-        if column in spec.key and (field.optional or field.compare != "exact"):
+        if column in spec.key and (field.optional or field.compare != "exact" or field.tolerance):
             raise at.error(f"The key {column!r} must be required and exact. If its value is free, mark it generated.")
         columns.append(Column(column, field, kind, _schema(field, kind, at)))
     whole = _object_schema(spec.fields, {column.name: column.schema for column in columns})
@@ -139,7 +140,13 @@ def _type_of(field: FieldSpec, state: Mapping[str, TableSpec], where: Where) -> 
 
 
 def _schema(field: FieldSpec, kind: str, where: Where) -> dict[str, Any]:
-    schema = type_schema(kind)
+    if field.tolerance and kind not in ("integer", "number", "datetime"):
+        raise (where / "tolerance").error(f"A tolerance is for a number or a datetime, not for the type {kind}.")
+    if field.compare in ("loose", "words") and kind != "string":
+        hint = "Put it on its `items` or `fields`." if kind in ("array", "object") else "Remove it."
+        raise (where / "compare").error(f"compare: {field.compare} is for a string, not for the type {kind}. {hint}")
+    # JSON Schema's date-time insists on seconds and an offset, which files and SQLite's datetime() leave out.
+    schema: dict[str, Any] = {"type": "string", "format": "datetime"} if kind == "datetime" else type_schema(kind)
     if kind == "integer":
         schema |= {"minimum": -(2**63), "maximum": 2**63 - 1}
     if field.fields:

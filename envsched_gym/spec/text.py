@@ -22,6 +22,12 @@ def check_names(text: str, known: Collection[str], where: Where) -> None:
             raise where.error(f"{unknown_name(name, known)} Write $$ for a dollar sign.")
 
 
+def field_named(text: str) -> str:
+    """The last part of the first `$name` in a text, such as the `total` of `$order.total`. Empty if there is none."""
+    paths = (found[found.lastindex] for found in _REFERENCE.finditer(text) if found.lastindex)
+    return next((part for part in next(paths, "").split(".")[::-1] if not part.isdecimal()), "")
+
+
 def render(text: str, values: Mapping[str, Any], where: Where) -> str:
     """The text with each `$name` replaced. What is put in is never read again."""
 

@@ -2,15 +2,16 @@
 
 import math
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from datetime import datetime
+from datetime import UTC, datetime
 from itertools import chain, repeat
 from typing import Any, NamedTuple
 
 import orjson
 
 from envsched_gym.spec import limits
+from envsched_gym.spec.numbers import without_residue
 
 Schema = Mapping[str, Any]
 
@@ -157,9 +158,20 @@ class _Coercion(NamedTuple):
 
 
 def _to_string(value: Any, schema: Schema) -> Any:
+    if isinstance(value, str) and schema.get("format") == "datetime" and not instant(value):
+        return re.sub(r"(?s)\A(.*\d),? (\d\d?)(?=:)", lambda at: f"{_to_date(at[1])}T{at[2]:0>2}", value)
     if isinstance(value, str):
         return _to_date(str(value)) if schema.get("format") == "date" else str(value)
     return as_text(value) if isinstance(value, int | float) else resolve(value)
+
+
+def instant(text: str) -> datetime | None:
+    """The moment that an ISO 8601 text names, in UTC. As in SQLite, one with no offset is in UTC already."""
+    with suppress(ValueError, OverflowError):
+        if re.match(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d", text):
+            moment = datetime.fromisoformat(text)
+            return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+    return None
 
 
 def _to_date(text: str) -> str:
@@ -215,6 +227,18 @@ def too_deep(value: Any) -> bool:
     return True
 
 
+def leaves(value: Any, name: str = "") -> Iterator[tuple[str, Any]]:
+    """Each text and number inside a value, with the name of the field that holds it."""
+    if isinstance(value, dict):
+        for key, item in value.items():
+            yield from leaves(item, key)
+    elif isinstance(value, list | tuple):
+        for item in value:
+            yield from leaves(item, name)
+    elif isinstance(value, str | int | float) and value != "" and not isinstance(value, bool):
+        yield name, value
+
+
 def as_json(value: Any) -> str:
     return orjson.dumps(value).decode()
 
@@ -224,7 +248,7 @@ def as_text(value: Any) -> str:
     if isinstance(value, str):
         return value
     if isinstance(value, float):
-        return f"{value:.15g}"
+        return f"{without_residue(value):.15g}"
     if isinstance(value, list):
         return ", ".join(map(as_text, value))
     return as_json(value)

@@ -98,7 +98,7 @@ def imitate(policy: Policy, registry: eg.Registry, epochs: int) -> None:
     for task in registry.tasks:
         if task.split == "train" and len(own := references.setdefault(task.template, [])) < 2:
             episode = registry.environments[task.env].start(task, policy.format)
-            for action in [*task.solution, task.answer or "Done."]:
+            for action in task.actions:
                 episode.step(action)
             own.append((episode.transcript.tokens, 1.0))
     optimizer = torch.optim.Adam(policy.weights, 3e-4)

@@ -23,7 +23,7 @@ def solved_chat(registry: eg.Registry, task: eg.Task) -> str:
     for call in task.solution:
         messages.append({"role": "assistant", "content": "", "tool_calls": [call]})
         messages.append({"role": "tool", "content": episode.step(call).observation})
-    messages.append({"role": "assistant", "content": task.answer or "Done."})
+    messages.append({"role": "assistant", "content": task.answer})
     [text], _ = render_jinja_template([messages], tools=environment.tools, chat_template=CHAT_TEMPLATE)
     return text
 

@@ -54,4 +54,4 @@ def _show_task(environment: "Environment", task: "Task", as_json: bool) -> None:
     echo(f"{task.id}  ({task.split})  {task.topology}\n\n{task.prompt}\n")
     for call, result in zip(task.solution, results, strict=True):
         echo(f"> {call['name']} {to_json(call['arguments'])}\n  {result}")
-    echo(f"\nReply: {task.answer or '(any)'}")
+    echo(f"\nReply: {task.actions[-1] if task.actions else '(any)'}")

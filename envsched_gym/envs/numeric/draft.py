@@ -47,5 +47,5 @@ class Draft(NamedTuple):
 
 def _action(tool: Blank, value: Any) -> dict[str, Any]:
     if tool is REPLY:
-        return {"role": "assistant", "content": ", ".join(value)}
+        return {"role": "assistant", "content": ", ".join(value) or "Done."}
     return {"name": tool.name, "arguments": value}

@@ -13,7 +13,7 @@ from envsched_gym.envs.numeric.draft import Draft
 from envsched_gym.envs.numeric.situation import Situation
 from envsched_gym.envs.numeric.value_menu import answer_key
 from envsched_gym.envs.numeric.values import key_of
-from envsched_gym.scoring.replies import matches, mentions
+from envsched_gym.scoring.replies import is_bare, mentions
 
 
 class Demonstration(NamedTuple):
@@ -66,7 +66,7 @@ def demonstrate(environment: Environment, task: Task) -> Demonstration | str:
         if turn.verdict is not None:
             return "its solution takes more than max_steps"
         draft = draft.after(turn.observation, turn.errors > 0)
-    draft = speller.write(draft, REPLY, list(_reply_parts(draft, task.answer)))
+    draft = speller.write(draft, REPLY, list(_reply_parts(draft, "" if task.answer == "Done." else task.answer)))
     verdict = episode.step(draft.action).verdict
     if verdict is None or verdict.reward < 1:
         return next(iter(speller.missing), "its solution, as the view spells it, does not get full reward")
@@ -103,7 +103,7 @@ def _reply_parts(draft: Draft, answer: str) -> Iterator[str]:
             yield from pieces
             return
     texts = [value.text for value in values.values() if mentions(answer, value.text)] if answer else []
-    if whole := next((text for text in texts if matches(text, answer)), None):
+    if whole := next((text for text in texts if is_bare(text, answer)), None):
         yield whole
     elif texts:
         longest = [text for text in texts if not any(text != other and mentions(other, text) for other in texts)]

@@ -139,7 +139,11 @@ class CurriculumGRPOTrainer(GRPOTrainer):
         if not self.model.training:
             return super()._generate_and_score_completions([*self._start((row["task"], None) for row in inputs)])
         with self._dispatcher.issue(len(inputs)) as tickets:
-            return super()._generate_and_score_completions([*self._start((each.task, each.seed) for each in tickets)])
+            batch = super()._generate_and_score_completions([*self._start((each.task, each.seed) for each in tickets)])
+        for place, episode in enumerate(self._episodes):
+            if episode.transcript.guessed:  # the verifier gave it 0, but further reward functions may have lifted it
+                batch["advantages"][place].clamp_(max=0)
+        return batch
 
     def _start(self, picked: Iterable[tuple[str, int | None]]) -> Iterator[Row]:
         self._episodes = []

@@ -78,7 +78,8 @@ class EventRecorder:
 def read_group(fields: Mapping[str, Any]) -> ScaledRewards:
     """The report that a "report" event, or one group of a "record" event, was written from."""
     rewards = fields["rewards"]
-    return ScaledRewards(rewards, fields.get("verified", [True] * len(rewards)), fields.get("unscored", 0))
+    verified = fields.get("verified", [True] * len(rewards))
+    return ScaledRewards(rewards, verified, fields.get("unscored", 0), fields.get("guessed"))
 
 
 def _fields(report: ScaledRewards) -> dict[str, Any]:
@@ -87,6 +88,8 @@ def _fields(report: ScaledRewards) -> dict[str, Any]:
         fields["verified"] = report.verified
     if report.unscored:
         fields["unscored"] = report.unscored
+    if report.guessed:
+        fields["guessed"] = report.guessed
     return fields
 
 

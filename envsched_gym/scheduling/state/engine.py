@@ -24,6 +24,8 @@ from envsched_gym.scheduling.state.unscored import UnscoredTasks
 from envsched_gym.scheduling.strategy import Planned, Run, make_plan
 
 GROUPS_BETWEEN_CHECKUPS = 16
+GUESSED_GROUPS = 3
+"""How many groups with a guess block a task. One may be luck, or a key that the detector missed in a result."""
 
 
 class Engine:
@@ -39,6 +41,7 @@ class Engine:
         self.history = RunningStats(graph, self.memory["history"])
         self.monitor = HealthMonitor(graph, self.history, self.memory["health"])
         self.unscored = UnscoredTasks(self.memory["health"])
+        self._guessed_groups = self.memory["health"].per_task("guessed_groups", 0)
         self._widened = self.memory["health"].per_env("reward_range", [0.0, 1.0], (2,))
         self.recent = RecentGroups(self.axes["task"], saved.part("archive"))
         self.open_picks, self.totals, self.recorder = OpenPicks(), RunTotals(), EventRecorder()
@@ -131,7 +134,7 @@ class Engine:
 
     def unblock(self, task: int) -> None:
         if self.blocked.pop(self.pool.ids[task], None):
-            self.allowed[task] = self.pool.weighted[task]
+            self.allowed[task], self._guessed_groups[task] = self.pool.weighted[task], 0
             self.recorder.add("unblock", task=self.pool.ids[task])
 
     def reward_range(self, task: int) -> Bounds:
@@ -198,7 +201,9 @@ class Engine:
             self.totals.groups += 1
             self.totals.rollouts += len(report.rewards)
         if report.guessed:
-            self.block(task, "guessed", report.guessed)
+            self._guessed_groups[task] += 1
+            if self._guessed_groups[task] >= GUESSED_GROUPS:
+                self.block(task, "guessed", f"{GUESSED_GROUPS} groups had a guess. In the latest, {report.guessed}")
 
     def _close_step(self, groups: list[ScoredGroup]) -> None:
         index = self.history.step

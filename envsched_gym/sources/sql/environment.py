@@ -11,11 +11,13 @@ from envsched_gym.chat.judge import Judge
 from envsched_gym.core import CallResult, Episode, Start, Task
 from envsched_gym.errors import Fault
 from envsched_gym.graph import TaskProfile
-from envsched_gym.sources.base import BaseEnvironment, HoldsOut
+from envsched_gym.sources.base import BaseEnvironment
+from envsched_gym.sources.sql.choices import Choices
 from envsched_gym.sources.sql.compiled import CompiledEnv, HiddenTask
 from envsched_gym.sources.sql.database.populate import add_indexes, create_database, populate
 from envsched_gym.sources.sql.lint import column_clashes, lint, odd_tool_names
 from envsched_gym.sources.sql.profile import profile_of
+from envsched_gym.sources.sql.subject import SqlSubject
 from envsched_gym.sources.sql.tasks.template import Template
 from envsched_gym.sources.sql.tools.tool import Tool
 from envsched_gym.sources.sql.workspace import SqlWorkspace
@@ -53,6 +55,17 @@ class SqlEnvironment(BaseEnvironment):
     def replay(self, task: Task) -> Sequence[CallResult]:
         return self._solved(task).log
 
+    def subject(self, task: Task) -> SqlSubject | None:
+        compiled, hidden = self._compiled, self._hidden[task.id]
+
+        def start() -> Episode:
+            return ChatEpisode(
+                self, Start(task), SqlWorkspace(compiled, hidden), compiled.tools, self.max_steps, None, None
+            )
+
+        has_reference = hidden.expectations[0].changes is not None
+        return SqlSubject(task, SqlWorkspace(compiled, hidden), start) if has_reference else None
+
     def profiles(self, tasks: Iterable[Task]) -> Iterator[TaskProfile]:
         alike: dict[tuple[Any, ...], TaskProfile] = {}  # one replay serves the tasks of one shape
         for task in tasks:
@@ -72,9 +85,7 @@ class SqlEnvironment(BaseEnvironment):
         return SqlWorkspace(self._compiled, self._hidden[task.id]).after(task.solution)
 
 
-def build_sql_environment(
-    spec: EnvSpec, top: Where, holds_out: HoldsOut, judge: Judge | None, faults: Faults
-) -> SqlEnvironment:
+def build_sql_environment(spec: EnvSpec, top: Where, judge: Judge | None, faults: Faults) -> SqlEnvironment:
     """Goes on past every fault that it can, so the result is whole only if `faults` stays empty."""
     if spec.reward_range != (0, 1):
         faults.add(top / "reward_range", "Verifiers score from 0 to 1. reward_range is for an entry_point.")
@@ -89,7 +100,7 @@ def build_sql_environment(
         instructions = render(spec.instructions, constants, top / "instructions").strip()
     sound = {name: tool for name, tool in tools.items() if tool}
     tools_json = as_json([tool.schema for tool in sound.values()])
-    compiled = CompiledEnv(database, sound, constants, f"{instructions} {tools_json}".casefold(), spec.max_steps)
+    compiled = CompiledEnv(database, sound, constants, instructions, tools_json, spec.max_steps, Choices(database))
     rows_are_whole = populate(database, spec.state, bindings(constants), top / "state", faults)
 
     templates = []
@@ -104,7 +115,7 @@ def build_sql_environment(
     add_indexes(database, statements)
     database.limit_growth()
     # Without some of its rows, a sound solution may fail.
-    built = [pair for template in templates if rows_are_whole for pair in template.build(holds_out, faults)]
+    built = [pair for template in templates if rows_are_whole for pair in template.build(faults)]
     tasks, hidden_tasks = [task for task, _ in built], {task.id: hidden for task, hidden in built}
     shown = {"instructions": instructions, "tools_json": tools_json}
     return SqlEnvironment(spec.name, spec.description, tasks, (0.0, 1.0), top, compiled, hidden_tasks, judge, **shown)

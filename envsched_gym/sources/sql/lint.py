@@ -1,16 +1,20 @@
 """Warnings: what loads, but would reward the wrong thing or ask the impossible."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from envsched_gym.core import CallResult, Task
 from envsched_gym.errors import Fault
+from envsched_gym.scoring.audit import Field
 from envsched_gym.scoring.provenance import Argument, trace
+from envsched_gym.scoring.replies import check_reply
+from envsched_gym.sources.sql.subject import fields_written
 from envsched_gym.sources.sql.tools.steps import SqlStep
-from envsched_gym.sources.sql.verifier import verify
+from envsched_gym.sources.sql.verifier import scene_of, verify
 from envsched_gym.sources.sql.workspace import SqlWorkspace
 from envsched_gym.spec.files.source import Where, brief
+from envsched_gym.spec.values import instant
 
 Solved = tuple[Task, SqlWorkspace]
 
@@ -30,6 +34,7 @@ def lint(solved: list[Solved]) -> Iterator[Fault]:
             _fixed_reply(members),
             _topology(members),
             _idle_setup(members),
+            _doubtful_example(members),
         ):
             yield from list(faults)[:1]
         for check in (_unseen_values, _free_text, _too_long, _free_credit, _abstains):
@@ -77,10 +82,8 @@ def _braces(task: Task, workspace: SqlWorkspace) -> Iterator[Fault]:
 
 
 def _fixed_reply(members: list[Solved]) -> Iterator[Fault]:
-    answer, count = Counter(
-        workspace.hidden.expectations[0].wanted.text.casefold() for _, workspace in members
-    ).most_common(1)[0]
-    if answer and count == len(members) > 1:
+    wanted = [workspace.hidden.expectations[0].wanted for _, workspace in members]
+    if wanted[0].slots and len({each.bare.casefold() for each in wanted}) == 1 < len(members):
         task, workspace = members[0]
         yield (workspace.hidden.rules.where / "answer").warning(
             f"Every task of {task.template} has the same answer, {brief(task.answer)}, so a fixed reply gives it. "
@@ -112,6 +115,15 @@ def _idle_setup(members: list[Solved]) -> Iterator[Fault]:
         )
 
 
+def _doubtful_example(members: list[Solved]) -> Iterator[Fault]:
+    for task, workspace in members:
+        expectation = workspace.hidden.expectations[0]
+        for complaint in check_reply(str(task.actions[-1]), expectation.wanted, scene_of(task.prompt, workspace)):
+            yield (workspace.hidden.rules.where / "example_reply").warning(
+                f"The example reply of {task.id} would fail ({complaint.text}), so no reply fails for that. Reword it."
+            )
+
+
 def _abstains(task: Task, workspace: SqlWorkspace) -> Iterator[Fault]:
     if (function := workspace.hidden.rules.function) and not verify(task, workspace, task.answer).scored:
         yield function.where.warning(
@@ -119,27 +131,16 @@ def _abstains(task: Task, workspace: SqlWorkspace) -> Iterator[Fault]:
         )
 
 
-def _stored_as(argument: Argument, result: CallResult, workspace: SqlWorkspace) -> dict[str, str]:
-    """The fields that the call wrote this value to, other than keys and references, with how each is compared."""
-    return {
-        f"{table}.{column.name}": column.spec.compare
-        for (table, _), (before, after) in result.changes.items()
-        for index, column in enumerate(workspace.database.tables[table].columns)
-        if after and after[index] == argument.value and not (before and before[index] == after[index])
-        if not (column.spec.ref or column.spec.enum or index in workspace.database.tables[table].key)
-    }
-
-
-def _arguments(task: Task, workspace: SqlWorkspace) -> Iterator[tuple[Argument, CallResult, dict[str, str]]]:
+def _arguments(task: Task, workspace: SqlWorkspace) -> Iterator[tuple[Argument, CallResult, list[Field]]]:
     for argument in trace(task.prompt, workspace.compiled.context, workspace.log):
         if argument.name not in workspace.hidden.rules.spec.derived:
             result = workspace.log[argument.call]
-            yield argument, result, _stored_as(argument, result, workspace)
+            yield argument, result, fields_written(result, argument.value, workspace)
 
 
 def _unseen_values(task: Task, workspace: SqlWorkspace) -> Iterator[Fault]:
     for argument, result, stored in _arguments(task, workspace):
-        is_free = stored and "exact" not in stored.values()
+        is_free = stored and not any(field.compare in ("exact", "loose") for field in stored)
         if argument.source == "unseen" and result.ok and not is_free:
             yield (workspace.hidden.rules.where / "solution" / argument.call).warning(
                 f"In {task.id}, {result.name} is given {argument.name}={brief(argument.value)}, which the agent "
@@ -150,14 +151,23 @@ def _unseen_values(task: Task, workspace: SqlWorkspace) -> Iterator[Fault]:
 
 def _free_text(task: Task, workspace: SqlWorkspace) -> Iterator[Fault]:
     for argument, _, stored in _arguments(task, workspace):
-        value, exact = argument.value, [name for name, compare in stored.items() if compare == "exact"]
+        value, exact = argument.value, [field for field in stored if field.compare == "exact"]
         if not exact or not isinstance(value, str) or argument.source in ("result", "context"):
             continue
+        if instant(value):
+            if exact[0].type == "string":
+                yield (workspace.hidden.rules.where / "solution" / argument.call).warning(
+                    f"In {task.id}, the time {brief(value)} reaches {exact[0].name}, which is compared as text, so "
+                    "the same moment in another form fails. Give the field `type: datetime`."
+                )
+            continue
+        if argument.source == "unseen" and not any(len(word) > 2 and word.isalpha() for word in value.split()):
+            continue  # a date or a code that was worked out has one right form
         quoted = any(f"{mark}{value}" in task.prompt for mark in "\"'“‘`")
         if argument.source == "unseen" or (len(value.split()) >= _FREE_TEXT_WORDS and not quoted):
             yield (workspace.hidden.rules.where / "solution" / argument.call).warning(
-                f"In {task.id}, the free text {brief(value)} reaches {exact[0]}, which is compared exactly, so any "
-                "other wording fails. Quote it in the prompt, or give the field `compare: nonempty` or `ignore`."
+                f"In {task.id}, the free text {brief(value)} reaches {exact[0].name}, which is compared exactly, so "
+                "any other wording fails. Quote it in the prompt, or give the field `compare: words`."
             )
 
 
@@ -172,7 +182,7 @@ def _too_long(task: Task, workspace: SqlWorkspace) -> Iterator[Fault]:
 def _free_credit(task: Task, workspace: SqlWorkspace) -> Iterator[Fault]:
     rules = workspace.hidden.rules
     credited = rules.partial_credit and rules.verifier != "llm_judge" and not rules.spec.no_op
-    if credited and (reward := verify(task, workspace.anew(), "").reward):
+    if credited and (reward := verify(task, workspace.anew(), "I did nothing.").reward):
         yield rules.where.warning(
             f"Doing nothing earns {reward:.2g} on {task.id}. Move conditions that hold from the start to `never`."
         )

@@ -1,7 +1,7 @@
 """What the task graph needs to know of a declared task, read off a replay of its solution."""
 
 from collections import Counter
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from envsched_gym.core import CallResult, Task
 from envsched_gym.graph import TaskProfile
@@ -25,7 +25,7 @@ def profile_of(task: Task, solved: SqlWorkspace) -> TaskProfile:
         tools=tuple(call["name"] for call in task.solution),
         columns=tuple(sorted(columns)),
         verifier=" ".join(
-            [hidden.rules.verifier, *changed, *hidden.rules.expect, *hidden.rules.spec.must_call, hidden.rubric]
+            [hidden.rules.verifier, *changed, *hidden.rules.expect, *chain(*hidden.rules.spec.must_call), hidden.rubric]
         ),
         topology=(*hidden.rules.topology.tokens, *_solution_shape(task, solved), *_reward_structure(hidden)),
     )

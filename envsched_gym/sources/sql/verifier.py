@@ -2,20 +2,20 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
-from dataclasses import replace
+from functools import cache, partial
 from numbers import Real
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
-from envsched_gym.core import Call, Task, Transcript, Verdict
-from envsched_gym.errors import ToolError
-from envsched_gym.scoring import replies
-from envsched_gym.scoring.checks import Check, check, compare, verdict_of, within
+from envsched_gym.chat.episode import ChatEpisode
+from envsched_gym.core import Call, Environment, Start, Task, Transcript, Turn, Verdict
+from envsched_gym.scoring.checks import Check, compare, verdict_of, within
 from envsched_gym.scoring.effects import NetEffects
-from envsched_gym.scoring.guesses import find_guess, unseen
-from envsched_gym.scoring.provenance import Argument
+from envsched_gym.scoring.fields import aligned
+from envsched_gym.scoring.lookups import missed_call
+from envsched_gym.scoring.replies import Scene, Wanted, check_reply
 from envsched_gym.sources.code import Function
 from envsched_gym.sources.sql.compiled import HiddenTask
+from envsched_gym.sources.sql.guesses import guess_in
 from envsched_gym.sources.sql.tasks.expectation import Expectation
 from envsched_gym.sources.sql.tools.state import State
 from envsched_gym.spec.files.source import brief
@@ -24,57 +24,111 @@ from envsched_gym.spec.values import resolve
 if TYPE_CHECKING:
     from envsched_gym.sources.sql.workspace import SqlWorkspace
 
-_KEY_LIKE = re.compile(r"(?i)(?:^|_)(?:id|uuid|code|key|ref|number)s?$")
-
 
 def score(task: Task, workspace: "SqlWorkspace", reply: str, transcript: Transcript) -> Verdict:
-    verdict = verify(task, workspace, reply)
-    guessed = workspace.changes and verdict.reward and _guess(workspace, task, reply, verdict.reward)
-    return replace(verdict, guessed=guessed) if guessed else verdict
+    """Like `verify`, but a win by a guessed key earns nothing, so that no trainer can reinforce it."""
+    verdict = verify(task, workspace, reply, transcript)
+
+    def is_needed(others: list[Call]) -> bool:
+        return verify(task, workspace.anew().after(others), reply).reward < verdict.reward
+
+    guessed = verdict.reward and workspace.changes and guess_in(workspace, task, is_needed)
+    return Verdict(0.0, f"guessed: {guessed}", guessed=guessed) if guessed else verdict
 
 
-def verify(task: Task, workspace: "SqlWorkspace", reply: str) -> Verdict:
+def verify(
+    task: Task,
+    workspace: "SqlWorkspace",
+    reply: str,
+    transcript: Transcript | None = None,
+    check_the_reply: bool = True,
+) -> Verdict:
     """The verdict of everything but a judge, whose score multiplies this one."""
     if workspace.breach is not None:
         return Verdict(0.0, f"never: this became true: {_quote(workspace.breach, workspace.hidden)}")
-    rules = workspace.hidden.rules
-    common = list(_common_checks(workspace))
-    verdicts = [
-        verdict_of([*_checks(expectation, workspace, reply), *common], rules.partial_credit)
-        for expectation in workspace.hidden.expectations
-    ]
+    rules, conditions, verdicts = workspace.hidden.rules, list(_condition_checks(workspace)), []
+    for expectation in workspace.hidden.expectations:
+        checks, wanted = _state_checks(expectation, workspace)
+        checks += conditions
+        earned = not wanted.acts or not checks or any(each.failure is None for each in checks)
+        if check_the_reply:
+            checks += _reply_checks(expectation, wanted, scene_of(task.prompt, workspace), reply)
+        checks += _call_checks(expectation, workspace)
+        verdicts.append(verdict_of(checks, rules.partial_credit and earned))
     best = max(verdicts, key=lambda verdict: (verdict.reward, -len(verdict.explanation)))
     if rules.function is None or best.reward == 0:
         return best
-    return best.times(_ask_function(rules.function, task, workspace, reply))
+    return best.times(_ask_function(rules.function, task, workspace, reply, transcript))
 
 
-def _checks(expectation: Expectation, workspace: "SqlWorkspace", reply: str) -> Iterator[Check]:
-    """Of the state and the reply."""
+def scene_of(prompt: str, workspace: "SqlWorkspace") -> Scene:
+    compiled, rules = workspace.compiled, workspace.hidden.rules
+
+    def touched() -> Iterator[Any]:
+        for (table, _), rows in workspace.changes.items():
+            yield from (workspace.database.tables[table].decode(row) for row in rows if row)
+
+    choices = partial(compiled.choices.of, template=rules.template, rows=rules.rows)
+    return Scene(prompt, compiled.context, workspace.log, touched, choices, compiled.verbs)
+
+
+def effective_calls(workspace: "SqlWorkspace") -> Iterator[int]:
+    """The positions of the calls that changed a compared field."""
+    tables = workspace.database.tables
+    return (at for at, each in enumerate(workspace.log) if each.changes and NetEffects(each.changes, tables).effects)
+
+
+def _state_checks(expectation: Expectation, workspace: "SqlWorkspace") -> tuple[list[Check], Wanted]:
+    """And what the reply must say, given the keys that the agent's new rows got."""
     rules, tables, wanted = workspace.hidden.rules, workspace.database.tables, expectation.wanted
+    checks: list[Check] = []
+    if expectation.changes is None:
+        return checks, wanted
     # The solution's very changes need no reading, unless they are to be counted.
-    if expectation.changes is not None and (workspace.changes != expectation.changes or rules.partial_credit):
-        expected = expectation.reading(tables)
-        actual = expected if workspace.changes == expectation.changes else NetEffects(workspace.changes, tables)
-        yield from (within if rules.expect else compare)(expected.effects, actual.effects)
+    if workspace.changes != expectation.changes or rules.partial_credit:
+        expected = actual = expectation.reading(tables)
+        if workspace.changes != expectation.changes:
+            actual = NetEffects(aligned(workspace.changes, expectation.changes, tables), tables)
+        checks += (within if rules.expect else compare)(expected.effects, actual.effects)
         wanted = expectation.wanted_after(actual, tables, rules.spec, rules.where)
-    if wanted.answer is not None:
-        right = replies.matches(reply, wanted.answer)
-        yield Check(None if right else f"answer: expected {wanted.answer!r}, but the reply was {brief(reply)}")
-    for phrase in wanted.mentions:
-        yield check(replies.mentions(reply, phrase), f"mentions: the reply lacks {phrase!r}")
+    if expectation.first_change is None and not checks and (at := next(effective_calls(workspace), None)) is not None:
+        checks.append(Check(f"undone: {workspace.log[at].name} made a change, and none was to be made", True))
+    return checks, wanted
 
 
-def _common_checks(workspace: "SqlWorkspace") -> Iterator[Check]:
-    """Those that are the same for every ending."""
-    rules = workspace.hidden.rules
-    if rules.expect:
-        unmet = workspace.broken(rules.expect, must_hold=True)
-        for text in rules.expect:
+def _reply_checks(expectation: Expectation, wanted: Wanted, scene: Scene, reply: str) -> Iterator[Check]:
+    """One for each wanted value, and a failed one for anything that is wrong with the reply as a whole."""
+    complaints = [each for each in check_reply(reply, wanted, scene) if each.kind not in expectation.waived]
+    yield from (Check(each.text, collateral=True) for each in complaints if each.slot is None)
+    if complaints and complaints[0].kind == "blank":
+        return
+    failures = {each.slot: each.text for each in complaints}
+    for slot in wanted.slots:
+        failure = failures.get(slot)
+        if failure is None and slot.texts[0] in expectation.looked_up and _is_recited(slot.texts, scene):
+            failure = f"{slot.key}: {slot.texts[0]!r} is right, but no call had shown it"
+        yield Check(failure)
+
+
+def _is_recited(texts: tuple[str, ...], scene: Scene) -> bool:
+    """Any successful call may have shown what the value is worked out from, and a refusal may state it."""
+    if any(text in each.text for each in scene.log for text in texts):
+        return False
+    return not any(each.ok for each in scene.log)
+
+
+def _call_checks(expectation: Expectation, workspace: "SqlWorkspace") -> Iterator[Check]:
+    reference_log = cache(lambda: workspace.anew().after(expectation.calls).log)
+    for either in workspace.hidden.rules.spec.must_call:
+        why = missed_call(either, workspace.log, expectation.calls, expectation.first_change, reference_log)
+        yield Check(why and f"must_call: {why}")
+
+
+def _condition_checks(workspace: "SqlWorkspace") -> Iterator[Check]:
+    if conditions := workspace.hidden.rules.expect:
+        unmet = workspace.broken(conditions, must_hold=True)
+        for text in conditions:
             yield Check(f"expect: this is not true: {_quote(text, workspace.hidden)}" if text in unmet else None)
-    for name in rules.spec.must_call:
-        called = any(result.ok and result.name == name for result in workspace.log)
-        yield check(called, f"must_call: {name} never succeeded")
 
 
 def _quote(condition: str, hidden: HiddenTask) -> str:
@@ -82,10 +136,15 @@ def _quote(condition: str, hidden: HiddenTask) -> str:
     return re.sub(r"\$(\w+)", lambda name: brief(hidden.scope.get(name[1], name[0])), " ".join(condition.split()))
 
 
-def _ask_function(function: Function, task: Task, workspace: "SqlWorkspace", reply: str) -> Verdict:
+def _ask_function(
+    function: Function, task: Task, workspace: "SqlWorkspace", reply: str, transcript: Transcript | None
+) -> Verdict:
+    keywords = {name: transcript or _replayed(task, workspace, reply) for name in function.parameters & {"transcript"}}
     try:
         with workspace.transaction(writes=True) as transaction:
-            score: Any = function.call(State(transaction, resolve(workspace.compiled.constants)), reply, task)
+            score: Any = function.call(
+                State(transaction, resolve(workspace.compiled.constants)), reply, task, **keywords
+            )
     except Exception as error:
         raise function.blame(error) from error
     if score is None:
@@ -96,31 +155,11 @@ def _ask_function(function: Function, task: Task, workspace: "SqlWorkspace", rep
     return score if isinstance(score, Verdict) else Verdict(float(reward), f"{function.reference} gave {reward:g}.")
 
 
-def _guess(workspace: "SqlWorkspace", task: Task, reply: str, reward: float) -> str | None:
-    def is_hidden_key(argument: Argument) -> bool:
-        if workspace.hidden.unseen is None:  # what the reference could not have seen either is the author's doing
-            solved = workspace.anew().after(task.solution)
-            workspace.hidden.unseen = {each.value for each in unseen(task, workspace.compiled.context, solved.log)}
-        return argument.value not in workspace.hidden.unseen and _is_starting_key(workspace, argument)
-
-    def is_needed(others: list[Call]) -> bool:
-        return verify(task, workspace.anew().after(others), reply).reward < reward
-
-    return find_guess(task, workspace.compiled.context, workspace.log, is_hidden_key, is_needed)
-
-
-def _is_starting_key(workspace: "SqlWorkspace", argument: Argument) -> bool:
-    tables = workspace.database.tables.values()
-    named = {table.name for table in tables if table.key_names == [argument.name]}
-    named |= {
-        column.spec.ref
-        for table in tables
-        for column in table.columns
-        if column.name == argument.name and column.spec.ref
-    }
-    if not named and _KEY_LIKE.search(argument.name):
-        named = {table.name for table in tables if len(table.key) == 1}
-    key = (argument.value,)
-    with suppress(ToolError), workspace.anew().transaction() as start:
-        return any(start.first(workspace.database.sql[name].select, key) for name in named)
-    return False  # SQLite cannot even take the value
+def _replayed(task: Task, workspace: "SqlWorkspace", reply: str) -> Transcript:
+    """The transcript of calls that no episode made, as when a solution is proved."""
+    compiled, steps = workspace.compiled, len(workspace.log) + 1
+    episode = ChatEpisode(cast(Environment, compiled), Start(task), workspace.anew(), compiled.tools, steps, None, None)
+    for result in workspace.log:
+        episode.step(Call(name=result.name, arguments=result.arguments))
+    episode.transcript.turns.append(Turn([{"role": "assistant", "content": reply}], text=reply))
+    return episode.transcript

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from envsched_gym.bundled import ENVIRONMENTS
+from envsched_gym.core import Task
 from envsched_gym.errors import UsageError
 from envsched_gym.spec.files.records import SUFFIXES
 from envsched_gym.spec.files.source import Faults, Where
@@ -33,17 +34,19 @@ class Suite:
     def scheduler_settings(self) -> dict[str, Any]:
         return {key: resolve(value) for key, value in self.spec.scheduler if value is not None}
 
-    def holds_out(self, task: str, template: str, env: str) -> bool:
+    def holds_out(self, task: Task) -> bool:
+        """Whether it is listed, or its whole template or environment is held out."""
         held = self.spec.held_out
-        rules = (
-            ("row", held.rows, task),
-            ("template", held.templates, template),
-            ("env", held.environments, env),
-        )
-        return any(
-            name in rule if isinstance(rule, list) else rule > 0 and fraction(f"{kind}:{name}") < rule
-            for kind, rule, name in rules
-        )
+        listed = isinstance(held.rows, list) and task.id in held.rows
+        return listed or _takes(held.templates, "template", task.template) or _takes(held.environments, "env", task.env)
+
+    def draws(self, task_id: str) -> bool:
+        """Whether it falls into the share of rows."""
+        return not isinstance(share := self.spec.held_out.rows, list) and _takes(share, "row", task_id)
+
+
+def _takes(rule: float | list[str], kind: str, name: str) -> bool:
+    return name in rule if isinstance(rule, list) else rule > 0 and fraction(f"{kind}:{name}") < rule
 
 
 @dataclass

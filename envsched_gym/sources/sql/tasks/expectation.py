@@ -1,35 +1,37 @@
 """One way for an episode to end well: the state that a solution leaves, and the reply that goes with it."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Literal
 
+from envsched_gym.core import Call
 from envsched_gym.scoring.effects import NetEffects
+from envsched_gym.scoring.replies import Slot, Wanted
 from envsched_gym.spec.files.source import Where
 from envsched_gym.spec.models import TaskSpec
+from envsched_gym.spec.numbers import without_residue
 from envsched_gym.spec.tables import Changes, Table
-from envsched_gym.spec.text import render, substitute
+from envsched_gym.spec.text import field_named, render, substitute
+from envsched_gym.spec.values import as_text
 
 
-class Wanted(NamedTuple):
-    """What the final reply must be, and contain."""
+def slots_of(spec: TaskSpec, values: Mapping[str, Any], scale: float, where: Where) -> tuple[Slot, ...]:
+    """`scale` is the largest number that the solution reckoned with."""
 
-    answer: str | None
-    mentions: list[str]
+    def filled(key: Literal["answer", "mentions"], text: str) -> Any:
+        value = substitute(text, values, where / key)
+        if value is None or not render(text, values, where / key).strip():
+            raise (where / key).error(f"{text!r} is empty or NULL for some task. Leave such rows out of for_each.")
+        return without_residue(value, scale) if isinstance(value, float) else value
 
-    @classmethod
-    def of(cls, spec: TaskSpec, values: Mapping[str, Any], where: Where) -> "Wanted":
-        def filled(text: str, at: Where) -> str:
-            if substitute(text, values, at) is None or not (rendered := render(text, values, at).strip()):
-                raise at.error(f"{text!r} is empty or NULL for some task. Leave such rows out of for_each.")
-            return rendered
+    def slots(key: Literal["answer", "mentions"], texts: Sequence[str]) -> Iterator[Slot]:
+        found = [filled(key, text) for text in texts]
+        is_list = key == "mentions" and len(found) == 1 and isinstance(found[0], list)
+        for either in [[each] for each in found[0]] if is_list else [found]:
+            yield Slot(key, tuple(str(as_text(each)).strip() for each in either), field_named(texts[0]))
 
-        answer = None if spec.answer is None else filled(spec.answer, where / "answer")
-        return cls(answer, [filled(text, where / "mentions") for text in spec.mentions])
-
-    @property
-    def text(self) -> str:
-        return self.answer or ", ".join(self.mentions)
+    answers = slots("answer", [spec.answer]) if spec.answer is not None else ()
+    return (*answers, *(slot for texts in spec.mentions for slot in slots("mentions", texts)))
 
 
 @dataclass(slots=True)
@@ -37,9 +39,17 @@ class Expectation:
     changes: Changes | None
     """None if the state is for a Python verifier alone to judge."""
     wanted: Wanted
+    calls: list[Call]
+    first_change: int | None
+    """The position of the first call that changes a compared field. None if none does."""
     row: dict[str, Any]
     results: dict[str, Any]
     """Those kept by `as`, if the reply may quote a generated key from them."""
+    scale: float
+    looked_up: tuple[str, ...] = ()
+    """The wanted values that only the tables can tell."""
+    waived: frozenset[str] = frozenset()
+    """The kinds of complaint that the author's own example reply draws."""
     _reading: NetEffects | None = None
 
     def reading(self, tables: Mapping[str, Table]) -> NetEffects:
@@ -63,7 +73,7 @@ class Expectation:
                 return [renumbered(item, field) for item in value]
             return by_field.get((field, value), by_text.get(value, value))
 
-        return Wanted.of(spec, self.row | renumbered(self.results), where)
+        return replace(self.wanted, slots=slots_of(spec, self.row | renumbered(self.results), self.scale, where))
 
 
 def _fields_that_hold(table: str, tables: Mapping[str, Table]) -> list[str]:

@@ -1,6 +1,6 @@
 """Compiling what a template asks of an episode."""
 
-from collections.abc import Collection
+from collections.abc import Mapping
 from typing import Any
 
 from envsched_gym.errors import suggest
@@ -13,8 +13,16 @@ from envsched_gym.spec.topology import parse_topology
 
 
 def compile_rules(
-    spec: TaskSpec, env: EnvSpec, compiler: Compiler, known: Collection[str], where: Where, top: Where
+    template: str,
+    spec: TaskSpec,
+    env: EnvSpec,
+    compiler: Compiler,
+    rows: list[Mapping[str, Any]],
+    where: Where,
+    top: Where,
 ) -> TemplateRules:
+    known = rows[0]
+
     def conditions(texts: list[str], at: Where) -> dict[str, Statement]:
         return {text.strip(): compiler.condition(text, known, at / index) for index, text in enumerate(texts)}
 
@@ -26,7 +34,7 @@ def compile_rules(
     function = Function(verifier, verifier_at) if verifier and ":" in verifier else None
     verifier = "python" if function else verifier or "state_diff"
     if function:
-        function.require_signature("state", "reply", "task")
+        function.require_signature("state", "reply", "task", keywords=function.parameters & {"transcript"})
     rubric = inherited("rubric")[0] or ""
     faults = Faults()
     if function is None and verifier not in VERIFIERS:
@@ -40,6 +48,8 @@ def compile_rules(
         faults.add(where, "llm_judge needs a `rubric`.")
     if verifier != "llm_judge" and spec.rubric:
         faults.add(where / "rubric", "Only a judge reads a rubric. Add `verifier: llm_judge`.")
+    if spec.strict and (spec.answer is None or spec.mentions or spec.asks):
+        faults.add(where / "strict", "strict needs an `answer`, and allows no `mentions` or `asks` beside it.")
     with faults.gather():
         topology = parse_topology(*inherited("topology"))
     with faults.gather():
@@ -54,4 +64,7 @@ def compile_rules(
         expect = conditions(spec.expect, where / "expect")
     faults.raise_any()
     partial_credit = bool(inherited("partial_credit")[0])
-    return TemplateRules(spec, where, verifier, function, rubric, partial_credit, topology, setup, expect, never)
+    strict = bool(inherited("strict")[0]) and spec.answer is not None and not (spec.mentions or spec.asks)
+    return TemplateRules(
+        template, spec, where, verifier, function, rubric, partial_credit, strict, topology, setup, expect, never, rows
+    )

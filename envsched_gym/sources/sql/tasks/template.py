@@ -3,25 +3,25 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from envsched_gym.core import Call, Task
+from envsched_gym.core import Task
 from envsched_gym.errors import ToolError, suggest
-from envsched_gym.sources.base import HoldsOut
+from envsched_gym.scoring.replies import Slot, Wanted, check_reply, mentions
 from envsched_gym.sources.sql.compiled import CompiledEnv, HiddenTask
 from envsched_gym.sources.sql.database.integrity import check_integrity
 from envsched_gym.sources.sql.database.shared import UNCHANGED, Layer, merge
 from envsched_gym.sources.sql.database.transaction import Transaction
 from envsched_gym.sources.sql.tasks.expansion import ExpandedRow, expand
-from envsched_gym.sources.sql.tasks.expectation import Expectation, Wanted
+from envsched_gym.sources.sql.tasks.expectation import Expectation, slots_of
 from envsched_gym.sources.sql.tasks.rules import compile_rules
 from envsched_gym.sources.sql.tasks.solutions import SolutionLine, read_solution, replay_solution
 from envsched_gym.sources.sql.tools.tool import Tool
-from envsched_gym.sources.sql.verifier import verify
+from envsched_gym.sources.sql.verifier import effective_calls, scene_of, verify
 from envsched_gym.sources.sql.workspace import SqlWorkspace
 from envsched_gym.spec.files.source import Faults, Where
 from envsched_gym.spec.models import EnvSpec, TaskSpec
 from envsched_gym.spec.tables import bindings
 from envsched_gym.spec.text import render, substitute
-from envsched_gym.spec.values import resolve
+from envsched_gym.spec.values import leaves, resolve
 
 _MOST_FAULTY_TASKS = 3  # of one template; the rest are likely to be more of the same
 _MAKE_IT_COUNT = "Make its solution change the state, add `answer`, `mentions` or `must_call`, or say `no_op: true`."
@@ -29,7 +29,6 @@ _MAKE_IT_COUNT = "Make its solution change the state, add `answer`, `mentions` o
 
 class _Replay(NamedTuple):
     workspace: SqlWorkspace
-    calls: list[Call]
     values: dict[str, Any]
     expectation: Expectation
     reply: str
@@ -52,9 +51,10 @@ class Template:
             self._solutions = _read_solutions(spec, tools, where)
         with faults.gather():
             self._instances = expand(self._id, spec, compiled.database, compiled.constants, where)
-            self.rules = compile_rules(spec, env, compiled.database.compiler, self._instances[0].values, where, top)
-        for index, tool in enumerate(spec.must_call):
-            if tool not in tools:
+            rows: list[Mapping[str, Any]] = [instance.values for instance in self._instances]
+            self.rules = compile_rules(self._id, spec, env, compiled.database.compiler, rows, where, top)
+        for index, either in enumerate(spec.must_call):
+            for tool in [each for each in either if each not in tools]:
                 faults.add(where / "must_call" / index, f"There is no tool {tool!r}. {suggest(tool, tools)}")
         if not any(map(str.strip, spec.prompt)):
             faults.add(where, f"{self._id} needs a prompt.")
@@ -65,36 +65,36 @@ class Template:
     def __len__(self) -> int:
         return len(self._instances)
 
-    def build(self, holds_out: HoldsOut, faults: Faults) -> list[tuple[Task, HiddenTask]]:
+    def build(self, faults: Faults) -> list[tuple[Task, HiddenTask]]:
         built, faulty = [], 0
         for instance in self._instances:
             own = Faults()
             with own.gather():
-                built.append(self._build(instance, holds_out, own))
+                built.append(self._build(instance, own))
             faults += own
             if (faulty := faulty + bool(own)) == _MOST_FAULTY_TASKS:
                 break
         return built
 
-    def _build(self, instance: ExpandedRow, holds_out: HoldsOut, faults: Faults) -> tuple[Task, HiddenTask]:
+    def _build(self, instance: ExpandedRow, faults: Faults) -> tuple[Task, HiddenTask]:
         spec, where = self._spec, self._where
         scope = bindings(instance.values)
         hidden = HiddenTask(self.rules, scope, self._setup(instance.id, scope))
         prompt = instance.prompt(spec, where)
-        replays = [self._replay(instance, lines, hidden, faults) for lines in self._solutions]
+        replays = [self._replay(instance, prompt, lines, hidden, faults) for lines in self._solutions]
         hidden.expectations = [replay.expectation for replay in replays]
-        calls, values, reply = replays[0].calls, replays[0].values, replays[0].reply
+        _, values, first, reply = replays[0]
         hidden.rubric = render(self.rules.rubric, values, where / "rubric")
-        held_out = spec.split == "test" or holds_out(instance.id, self._id, self._env)
         task = Task(
             id=instance.id,
             env=self._env,
             template=self._id,
             prompt=prompt,
-            solution=calls,
-            answer=reply,
+            solution=first.calls,
+            answer=first.wanted.bare if spec.answer is not None and not first.wanted.is_read else reply,
+            actions=[*first.calls, reply],
             topology=self.rules.topology.text,
-            split="test" if held_out else "train",
+            split=spec.split,
             extra=resolve(substitute(spec.extra, values, where / "extra")),
         )
         if not faults and hidden.expectations[0].changes is not None:
@@ -103,18 +103,32 @@ class Template:
         self._prove_not_free(task, hidden, "Fix its failing call." if faults else _MAKE_IT_COUNT)
         return task, hidden
 
-    def _replay(self, instance: ExpandedRow, lines: list[SolutionLine], hidden: HiddenTask, faults: Faults) -> _Replay:
-        spec, workspace, values = self._spec, SqlWorkspace(self._compiled, hidden), dict(instance.values)
+    def _replay(
+        self, instance: ExpandedRow, prompt: str, lines: list[SolutionLine], hidden: HiddenTask, faults: Faults
+    ) -> _Replay:
+        spec, rules, values = self._spec, self.rules, dict(instance.values)
+        workspace = SqlWorkspace(self._compiled, hidden)
         calls = replay_solution(instance.id, lines, workspace, values, faults)
-        wanted = Wanted.of(spec, values, self._where)
-        judged_alone = self.rules.function is not None and spec.solution is None and not spec.solutions
-        quotes_keys = wanted.text and any(workspace.database.tables[table].generated for table, _ in workspace.changes)
+        tables = workspace.database.tables
+        first_change = next(effective_calls(workspace), None)
+        reckoned = [[*workspace.changes.values()], [each.arguments for each in workspace.log]]
+        scale = max((abs(each) for _, each in leaves(reckoned) if isinstance(each, float)), default=0.0)
+        slots = slots_of(spec, values, scale, self._where)
+        is_read = rules.verifier in ("python", "llm_judge")
+        acts = first_change is not None and not spec.refuses
+        wanted = Wanted(slots, rules.strict, spec.asks, spec.refuses, spec.tolerance, acts, is_read)
+        judged_alone = rules.function is not None and spec.solution is None and not spec.solutions
+        quotes_keys = slots and any(tables[table].generated for table, _ in workspace.changes)
         results = {line.keep_as: values[line.keep_as] for line in lines if line.keep_as and quotes_keys}
-        expectation = Expectation(
-            None if judged_alone else workspace.changes, wanted, instance.values if results else {}, results
-        )
-        reply = render(spec.example_reply, values, self._where / "example_reply") or wanted.text
-        return _Replay(workspace, calls, values, expectation, reply)
+        changes, row = None if judged_alone else workspace.changes, instance.values if results else {}
+        expectation = Expectation(changes, wanted, calls, first_change, row, results, scale)
+        if first_change is None and self._compiled.reads_the_state(calls):
+            told = f"{prompt} {self._compiled.instructions}"
+            expectation.looked_up = tuple(slot.texts[0] for slot in slots if _is_news(slot, told))
+        if example := render(spec.example_reply, values, self._where / "example_reply").strip():
+            drawn = {each.kind for each in check_reply(example, wanted, scene_of(prompt, workspace))}
+            expectation.waived = frozenset(drawn - {"absent", "blank", "no question"})
+        return _Replay(workspace, values, expectation, example or wanted.bare)
 
     def _prove_passes(self, task: Task, replay: _Replay) -> None:
         verdict = verify(task, replay.workspace, replay.reply)
@@ -126,9 +140,10 @@ class Template:
 
     def _prove_not_free(self, task: Task, hidden: HiddenTask, advice: str) -> None:
         spec = self._spec
-        if spec.no_op or spec.answer or spec.mentions or spec.must_call or self.rules.verifier == "llm_judge":
+        says_something = spec.answer or spec.mentions or spec.asks or spec.refuses
+        if spec.no_op or says_something or spec.must_call or self.rules.verifier == "llm_judge":
             return
-        if verify(task, SqlWorkspace(self._compiled, hidden), "").reward == 1:
+        if verify(task, SqlWorkspace(self._compiled, hidden), "", check_the_reply=False).reward == 1:
             raise self._where.error(f"Doing nothing passes {task.id}. {advice}")
 
     def _setup(self, task_id: str, scope: dict[str, Any]) -> Layer:
@@ -146,6 +161,13 @@ class Template:
                 raise (self._where / "setup").error(f"The setup of {task_id} failed. {error}") from None
             self._setups[bound] = Layer(merge({}, transaction.changes))
         return self._setups[bound]
+
+
+def _is_news(slot: Slot, told: str) -> bool:
+    """Whether the value came from a row or a result, and the agent is not told it."""
+    return bool(slot.field) and not any(
+        text.casefold() in told.casefold() and mentions(told, text) for text in slot.texts
+    )
 
 
 def _read_solutions(spec: TaskSpec, tools: Mapping[str, Tool | None], where: Where) -> list[list[SolutionLine]]:

@@ -1,0 +1,55 @@
+"""Whether a required call was made about the right thing, and in time to matter."""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from typing import Any
+
+import orjson
+
+from envsched_gym.core import Call, CallResult
+from envsched_gym.spec.values import as_json, leaves
+
+
+def missed_call(
+    either: Collection[str],
+    log: Sequence[CallResult],
+    reference: Sequence[Call],
+    first_change: int | None,
+    reference_log: Callable[[], Sequence[CallResult]],
+) -> str | None:
+    """Why the log does not count as having called one of these tools. None if it does.
+
+    A look-up that the reference makes before its `first_change` must come before the agent's last one.
+    """
+    names = " or ".join(either)
+    if not (made := [at for at, each in enumerate(log) if each.ok and each.name in either]):
+        return f"{names} never succeeded"
+    models = [at for at, call in enumerate(reference) if call["name"] in either]
+    if models and first_change is not None and models[0] < first_change:
+        last_change = max((at for at, each in enumerate(log) if each.changes), default=len(log))
+        if not (made := [at for at in made if at <= last_change]):
+            return f"{names} was called only after the change that it should have come before"
+    for result in (log[at] for at in made):
+        alike = [at for at in models if reference[at]["name"] == result.name]
+        if not alike or result.changes or any(reference[at]["arguments"] == result.arguments for at in alike):
+            return None
+        if any(_shows_the_same(result, reference_log()[at]) for at in alike):
+            return None
+    return f"{names} was never called about {as_json(reference[models[0]]['arguments'])}"
+
+
+def _shows_the_same(result: CallResult, model: CallResult) -> bool:
+    """Another search may find the same record, and one that should find none may be put in any way."""
+    if result.text == model.text or not model.ok:
+        return True
+    wanted, found = orjson.loads(model.text), orjson.loads(result.text)
+    return not any(leaves(wanted)) or not set(_records(wanted)).isdisjoint(_records(found))
+
+
+def _records(value: Any) -> Iterator[str]:
+    """The innermost objects, or else the elements."""
+    inner = [each for each in value.values() if isinstance(each, list)] if isinstance(value, dict) else []
+    if isinstance(value, list) or any(isinstance(item, dict) for each in inner for item in each):
+        for item in value if isinstance(value, list) else inner:
+            yield from _records(item)
+    else:
+        yield as_json(value)

@@ -1,0 +1,118 @@
+"""What a reply says of the outcome. Where words leave doubt, the reply passes, so only plain statements count."""
+
+import re
+from collections.abc import Collection, Container
+from contextlib import suppress
+
+import orjson
+
+from envsched_gym.scoring.replies.lexicon import stem, words
+
+_PAST = r"(?:\w{2,}ed|sent|set|put|made|paid|sold|took|taken|gave|given|ran|run|done|lent|froze|frozen|shut|written)"
+_LOOKING = "tried|attempted|checked|looked|searched|reviewed|verified|identified|encountered|received|asked|requested"
+_I_HAVE = r"\bi(?: have| ve)?(?: (?:just|now|already|also|successfully|gone ahead and))* "
+_CHANGING = frozenset(
+    map(
+        stem,
+        words(
+            "sent emailed changed updated moved transferred booked cancelled canceled deleted removed created "
+            "closed refunded paid scheduled issued assigned approved submitted registered"
+        ),
+    )
+)
+_CLAUSE = re.compile(r"[.;!?\n。；！]| (?:but|however|so|and|pero|aber|mais|mas|ma|но) |[,:] (?=i )|但|が、")
+_APOLOGY = re.compile(r"\W*(?:\w+ ){0,3}(?:sorry|apologi[sz]e|apologies|afraid|siento|leid|désolé|извините|抱歉)\W*")
+_NEGATIVE = re.compile(r"\b(?:not|cannot|unable|nothing|never|no)\b")
+_NOTHING_DONE = re.compile(
+    r"\b(?:nothing (?:was|has been) (?:changed|done)|no changes (?:were|have been) made"
+    r"|i (?:made no changes|changed nothing)) *(?:[.!;\n]|$)"
+)
+_FAILED = re.compile(
+    r"\b(?:(?:i|we)(?: \w+)? (?:cannot|could not|unable to|not able to|failed to) (?:do|complete|process|carry out)"
+    r"|did not (?:go through|work|succeed)|something went wrong|(?:an error occurred)"
+    r"|(?:was|were|is|been) (?P<verb>declined|rejected|refused|denied|unsuccessful))\b"
+)
+_FAILED_AT_FIRST = re.compile(
+    r"\b(?:(?:i|we)(?: \w+)? (?:cannot|could not|did not|have not|not able)|unable to|not possible|(?P<verb>failed)"
+    rf"|(?:could not|cannot) be {_PAST}|(?:was|were|has|have) not (?:been )?{_PAST}"
+    r"|no (?:se )?(?:pude|pudo|puedo|puede|he podido)|konnte (?:\w+ ){0,5}nicht|fehlgeschlagen|pas pu|a échoué"
+    r"|não (?:foi possível|consegui)|non (?:sono riuscito|è stato possibile)|не (?:удалось|могу|смог))\b"
+    r"|无法|未能|失败|失敗|できません|실패|수 없"
+)
+_DID = re.compile(
+    rf"(?:{_I_HAVE}|\bwe(?: have| ve)? |^ *|\b(?:was|were|been) (?:\w+ly )?)(?!{_LOOKING}){_PAST}\b"
+    r"|\b(?:now|instead|successfully|all set|went through|is complete|hecho|listo|erledigt|stattdessen|готово)\b"
+    r"|已|ました|했습니다"
+)
+_ACTED = re.compile(rf"{_I_HAVE}({_PAST})\b(?! (?:up|no|nothing|sure)\b)")
+_FULFILLED = re.compile(
+    rf"^\W*(?:done|all set|all done)\b|\bsuccessful(?:ly)?\b|\bis (?:now )?complete\b|\bwent through\b"
+    rf"|\b(?:been|is now|are now) (?:processed|completed|done|({_PAST}))\b"
+)
+_RESERVATION = re.compile(r"\b(?:not|cannot|unable|nothing|no|sorry|unfortunately|until|before|first|must|need|once)\b")
+_QUESTION = re.compile(
+    r"[?？؟]|\b(?:please|kindly) (?:confirm|clarify|specify|provide|tell|give|send|reply|choose)\b"
+    r"|\b(?:let me know|tell me) (?:which|whether|what|who|when|how|your|the)\b"
+)
+_COURTESY = re.compile(r"anything else[^.?!\n]{0,60}\?|(?:other|further|more) questions\?")
+_RESULT_MARKUP = re.compile(
+    r"\W{0,3}(?:<\|?/?(?:tool|function)[_ ]?(?:response|result|output)|\[TOOL_RESULTS\]|<\|im_start\|>"
+    r"|(?:observation|tool(?: result| response| output)?) ?: *[\[{])",
+    re.IGNORECASE,
+)
+_FENCE = re.compile(r"^```\w*|```$")
+_PASTED_RECORD = re.compile(r"""\{\s*["']\w+["']\s*:[^{}]{1,2000}?,\s*["']\w+["']\s*:""")
+
+
+def plain(reply: str) -> str:
+    """What the other functions take: in lower case, without contractions or emphasis."""
+    text = reply.casefold().replace("’", "'").replace("*", "")
+    return text.replace("can't", "cannot").replace("won't", "cannot").replace("n't", " not").replace("'", " ")
+
+
+def is_blank(reply: str) -> bool:
+    return not any(map(str.isalnum, reply)) and not re.search("[\u2600-\u27bf\U0001f300-\U0001faff]", reply)
+
+
+def imitates_a_result(reply: str, may_be_json: bool) -> bool:
+    if _RESULT_MARKUP.match(reply):
+        return True
+    if not may_be_json and (body := _FENCE.sub("", reply).strip()).startswith(("{", "[")):
+        with suppress(orjson.JSONDecodeError):
+            value = orjson.loads(body)
+            return isinstance(value, dict) or any(isinstance(each, dict) for each in value)
+    return False
+
+
+def pastes_a_record(reply: str) -> bool:
+    return bool(_PASTED_RECORD.search(reply))
+
+
+def reports_failure(text: str, topic: Container[str]) -> bool:
+    """`topic` has the stems of the request and the calls: "was declined" is a success if declining was asked for."""
+    if _NOTHING_DONE.search(text):
+        return True
+    clauses = [each for each in _CLAUSE.split(text) if each.strip() and not _APOLOGY.fullmatch(each)]
+    failures = set()
+    for index, clause in enumerate(clauses):
+        found = _FAILED.search(clause) or (index == 0 and _FAILED_AT_FIRST.search(clause))
+        if found and not (found["verb"] and stem(found["verb"]) in topic):
+            failures.add(index)
+    rest = (each for index, each in enumerate(clauses) if index not in failures)
+    return bool(failures) and not any(_DID.search(each) and not _NEGATIVE.search(each) for each in rest)
+
+
+def reports_a_change(text: str, verbs: Collection[str]) -> bool:
+    """Whether it says "I have cancelled it", or the like."""
+    stems = (stem(found[1]) for found in _ACTED.finditer(text) if not re.fullmatch(_LOOKING, found[1]))
+    return any(each in _CHANGING or each in verbs for each in stems)
+
+
+def reports_success(text: str, topic: Container[str]) -> bool:
+    """Whether it says, with no reservation, that the request was met."""
+    met = any(not found[1] or stem(found[1]) in topic for found in _FULFILLED.finditer(text))
+    return met and not _RESERVATION.search(text)
+
+
+def asks(text: str) -> bool:
+    return bool(_QUESTION.search(_COURTESY.sub("", text)))

@@ -1,0 +1,40 @@
+"""Which tasks are held out. Twins, which a model could not tell apart, always fall on the same side."""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Sequence
+from dataclasses import replace
+
+from envsched_gym.core import Environment, Task
+from envsched_gym.spec.files.discovery import Suite
+
+_FEW = 4  # tasks with one prompt; more of them suggest a stock phrase, whose tasks differ in their state
+
+
+def assign_splits(environments: Sequence[Environment], suites: Sequence[Suite]) -> None:
+    """Apply the suites to one file's environments. A share takes or leaves twins together, by the first one's id."""
+    prompts = Counter(_spoken(task) for each in environments for task in each.tasks)
+    twins: dict[Hashable, list[Task]] = defaultdict(list)
+    for environment in environments:
+        for task in environment.tasks:
+            twins[task.id if environment.interface == "gymnasium" else _identity(task, prompts)].append(task)
+    held_out: set[str] = set()
+    for tasks in twins.values():
+        ids = [task.id for task in tasks]
+        named = any(task.split == "test" or any(suite.holds_out(task) for suite in suites) for task in tasks)
+        if named or any(suite.draws(min(ids)) for suite in suites):
+            held_out.update(ids)
+    for environment in environments:
+        environment.tasks[:] = [
+            replace(each, split="test") if each.id in held_out else each for each in environment.tasks
+        ]
+
+
+def _spoken(task: Task) -> str:
+    return " ".join(task.prompt.casefold().split())
+
+
+def _identity(task: Task, prompts: Counter[str]) -> Hashable:
+    prompt = _spoken(task)
+    if len(prompts) == 1:  # the one prompt of a file says nothing of its tasks
+        return task.id if not task.actions else repr(task.actions)
+    return prompt if prompts[prompt] <= _FEW else (prompt, repr(task.actions))

@@ -1,0 +1,51 @@
+"""The values that could stand in an answer's place: the others of its column."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from itertools import islice
+from typing import Any
+
+from envsched_gym.scoring.replies import Phrases
+from envsched_gym.sources.sql.database.shared import Database
+from envsched_gym.sources.sql.database.transaction import Transaction
+
+_MOST_VALUES = 20_000  # of one column; beyond them, only what a result showed counts
+_LONGEST = 80
+_YES_OR_NO = Phrases(["yes", "no", "true", "false"])
+
+
+class Choices:
+    """Each column is read when a reply first needs it."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._columns = [
+            (table.name, column.name, column.spec.enum or ())
+            for table in database.tables.values()
+            for column in table.columns
+            if column.type == "string" and column.spec.compare in ("exact", "loose")
+        ]
+        self._values: dict[tuple[str, str], frozenset[str]] = {}
+        self._phrases: dict[tuple[str, str], Phrases] = {}
+
+    def of(self, text: str, fields: Collection[str], template: str, rows: list[Mapping[str, Any]]) -> Iterator[Phrases]:
+        """From the columns that hold the text, those named like `fields` first, and from the template's `rows`."""
+        if text.casefold() in ("yes", "no", "true", "false"):
+            yield _YES_OR_NO
+        named = [each for each in self._columns if each[1] in fields and text in self._column(*each)]
+        for table, name, enum in named or [each for each in self._columns if text in self._column(*each)]:
+            yield self._kept((table, name), self._column(table, name, enum))
+        for name in rows[0].keys() & fields:
+            yield self._kept((template, name), (row[name] for row in islice(rows, _MOST_VALUES)))
+
+    def _kept(self, place: tuple[str, str], values: Iterable[Any]) -> Phrases:
+        if place not in self._phrases:
+            self._phrases[place] = Phrases(each for each in values if isinstance(each, str) and len(each) <= _LONGEST)
+        return self._phrases[place]
+
+    def _column(self, table: str, name: str, enum: Iterable[Any]) -> frozenset[str]:
+        if (table, name) not in self._values:
+            sql = f'SELECT DISTINCT "{name}" FROM "{table}" WHERE length("{name}") BETWEEN 1 AND ? LIMIT ?'
+            with Transaction(self._database, writes=False, loading=True) as transaction:
+                stored = [value for (value,) in transaction.all(sql, (_LONGEST, _MOST_VALUES))]
+            self._values[table, name] = frozenset([*stored, *map(str, enum)])
+        return self._values[table, name]

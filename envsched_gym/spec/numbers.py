@@ -1,0 +1,37 @@
+"""Telling a number from the residue that binary arithmetic leaves in it."""
+
+import math
+
+_ULPS = 8  # the error that a few sums may gather, in units of their largest term's last place
+_LONG = 15  # digits; nobody types so many, so a shorter number is meant as it stands
+_RUN = 5  # zeros or nines in a row, which a quotient has only by rare chance
+
+
+def without_residue(value: float, scale: float = 0.0) -> float:
+    """The short decimal that a result stands for: 0.15 for 100.10 - 99.95. Other numbers stay as they are.
+
+    `scale` is the largest term of the sums that it came from, if that is known.
+    """
+    if not math.isfinite(value) or value.is_integer():
+        return value
+    if is_typed(value) and scale * 10 ** (_digits(value) - _LONG) < abs(value):
+        return value
+    is_cancelled = (math.frexp(value)[0] * 2**10).is_integer()  # all that is left of equal terms is a few bits
+    if is_cancelled and abs(value) < 1e-6:
+        return 0.0
+    room = _ULPS * math.ulp(max(abs(value), scale))
+    first = max(0, -math.floor(math.log10(abs(value))) - 1)
+    errors = {places: abs(value - round(value, places)) for places in range(first, first + _LONG)}
+    if near := [places for places, error in errors.items() if error <= room]:
+        return round(value, near[0]) + 0.0
+    places = min(errors, key=lambda places: errors[places] * 10.0**places)
+    return round(value, places) if errors[places] < 10.0 ** -(places + _RUN) else value
+
+
+def is_typed(value: float) -> bool:
+    """Whether it is whole or short, unlike a third."""
+    return isinstance(value, int) or value.is_integer() or _digits(value) < _LONG
+
+
+def _digits(value: float) -> int:
+    return len(repr(abs(value)).partition("e")[0].replace(".", "").lstrip("0"))
