@@ -62,7 +62,12 @@ class Verdict:
     scored: bool = True
     """False if the verifier could not decide. The reward is then 0, and means nothing."""
     guessed: str | None = None
-    """The evidence, if the reward is 0 only because the agent used a key that it was never shown."""
+    """The evidence, if the reward needed a key that the agent was never shown. Training then pays nothing."""
+
+    @property
+    def paid(self) -> float:
+        """The reward for training, which must not reinforce a guess."""
+        return 0.0 if self.guessed else self.reward
 
     def times(self, opinion: "Verdict") -> "Verdict":
         """These checks, weighed by a judge's or a Python verifier's opinion."""

@@ -55,7 +55,7 @@ def aligned(actual: Changes, expected: Changes, tables: Mapping[str, Table]) -> 
     for place, (before, after) in actual.items():
         if after and (soft := _soft(table := tables[place[0]])):
             candidates = references[_identity(table, before, after)]
-            best = _take_closest(after, candidates, soft, before)
+            best = _take_closest(after, candidates, table, before)
             result[place] = before, _drawn_to(best or before or after, after, soft, before, lenient=best is not None)
     return result
 
@@ -77,10 +77,13 @@ def _identity(table: Table, before: Row | None, row: Row) -> Hashable:
     return table.name, None, *(value for index, value in enumerate(row) if index not in inexact)
 
 
-def _take_closest(row: Row, candidates: list[Row], soft: list[tuple[int, Column]], before: Row | None) -> Row | None:
+def _take_closest(row: Row, candidates: list[Row], table: Table, before: Row | None) -> Row | None:
+    """Of several that it agrees with, the one that asks most."""
+    soft = _soft(table)
+
     def closeness(other: Row) -> tuple[int, int, int]:
         drawn = _drawn_to(other, row, soft, before, lenient=True)
-        equal = sum(own == theirs for own, theirs in zip(row, other, strict=True))
+        equal = sum(row[index] == other[index] for index in range(len(row)) if index not in table.key)
         return sum(drawn[index] == other[index] for index, _ in soft), equal, len(str(other))
 
     best = (

@@ -2,7 +2,7 @@
 
 import math
 
-_ULPS = 8  # the error that a few sums may gather, in units of their largest term's last place
+_ULPS = 8
 _LONG = 15  # digits; nobody types so many, so a shorter number is meant as it stands
 _RUN = 5  # zeros or nines in a row, which a quotient has only by rare chance
 
@@ -17,15 +17,21 @@ def without_residue(value: float, scale: float = 0.0) -> float:
     if is_typed(value) and scale * 10 ** (_digits(value) - _LONG) < abs(value):
         return value
     is_cancelled = (math.frexp(value)[0] * 2**10).is_integer()  # all that is left of equal terms is a few bits
-    if is_cancelled and abs(value) < 1e-6:
+    room = most_residue(max(abs(value), scale))
+    if is_cancelled and abs(value) <= max(room, 1e-6):
         return 0.0
-    room = _ULPS * math.ulp(max(abs(value), scale))
     first = max(0, -math.floor(math.log10(abs(value))) - 1)
     errors = {places: abs(value - round(value, places)) for places in range(first, first + _LONG)}
-    if near := [places for places, error in errors.items() if error <= room]:
-        return round(value, near[0]) + 0.0
-    places = min(errors, key=lambda places: errors[places] * 10.0**places)
-    return round(value, places) if errors[places] < 10.0 ** -(places + _RUN) else value
+    longest_run = min(errors, key=lambda places: errors[places] * 10.0**places)
+    for places, error in errors.items():
+        if error <= room or (places == longest_run and error < 10.0 ** -(places + _RUN)):
+            return round(value, places) + 0.0
+    return value
+
+
+def most_residue(scale: float) -> float:
+    """The error that a few sums of terms up to this size may gather."""
+    return _ULPS * math.ulp(scale) if scale else 0.0
 
 
 def is_typed(value: float) -> bool:

@@ -70,14 +70,16 @@ def test_slots_ask_the_judge_together_and_an_outage_is_unscored(judged):
     assert histories(envs.scheduler) == {"essay/greet": [[1.0, 0.0, 0.5]]}
 
 
-def test_a_task_won_by_guessing_is_never_picked_again(tmp_path):
+def test_a_task_that_is_won_by_guessing_again_and_again_is_never_picked_again(tmp_path):
     (tmp_path / "env.yaml").write_text(VAULT)
     registry = eg.Registry.load(tmp_path)
-    env = eg.Curriculum(registry.make(), eg.Scheduler(registry))
-    task = registry.task(env.reset()[1]["task"])
-    env.step(call("open", **task.solution[1]["arguments"]))
+    env, played = eg.Curriculum(registry.make(), eg.Scheduler(registry)), []
     with pytest.warns(UserWarning, match="QX-"):
-        assert "QX-" in env.step("Done.")[4]["guessed"]
+        while not env.scheduler.metrics()["blocked"]:
+            played.append(task := registry.task(env.reset()[1]["task"]))
+            env.step(call("open", **task.solution[1]["arguments"]))
+            assert "QX-" in env.step("Done.")[4]["guessed"]
+    assert played.count(task) == 3
     assert task.id not in {pick.task for pick in env.scheduler.sample(10)}
 
 

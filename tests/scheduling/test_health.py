@@ -57,13 +57,18 @@ def test_a_task_that_stays_mixed_is_named_unless_it_improves():
 
 
 @every_strategy
-def test_a_guessed_win_blocks_its_task_with_the_evidence(strategy):
+def test_three_groups_with_a_guess_block_their_task_with_the_evidence(strategy):
     scheduler = eg.Scheduler(make_graph("ab", 3), strategy)
     (pick,) = scheduler.sample(1)
-    with pytest.warns(HealthWarning, match="won by guessing.*order_id=17"):
-        scheduler.report(pick, [0, eg.Outcome(1, guessed="cancel(order_id=17) was never shown")])
+    guess = eg.Outcome(1, guessed="cancel(order_id=17) was never shown")
+    scheduler.record({pick.task: [guess] * 8})
+    scheduler.record({pick.task: [guess]})
+    scheduler.load_state_dict(scheduler.state_dict())
+    assert found(scheduler, "guessed") == []
+    with pytest.warns(HealthWarning, match="won by guessing.*3 groups.*order_id=17"):
+        scheduler.report(pick, [0, guess])
     assert found(scheduler, "guessed") == [pick.task]
-    assert scheduler.history(pick.task) == [[0, 1]]
+    assert scheduler.history(pick.task)[-1] == [0, 1]
     assert "order_id=17" in scheduler.explain(pick.task).blocked
     assert pick.task not in {later.task for later in scheduler.sample(30)}
 

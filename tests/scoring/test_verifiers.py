@@ -166,8 +166,8 @@ def test_a_right_answer_with_a_wrong_write_fails(declare):
         ("2025-03-17", "2025-03-170", 0),
     ],
 )
-def test_exact_match(declare, answer, reply, reward):
-    assert score(declare(shop("verifier: exact_match", f"answer: {answer}")), reply=reply) == reward
+def test_a_strict_answer_is_the_bare_value(declare, answer, reply, reward):
+    assert score(declare(shop("strict: true", f"answer: {answer}")), reply=reply) == reward
 
 
 @pytest.mark.parametrize(
@@ -226,3 +226,36 @@ def test_a_verifier_that_reads_the_reply_is_proved_on_an_example(declare, refusa
     registry = declare(shop(CLOSE, "verifier: polite:grade", "example_reply: Thanks!"), files)
     assert registry.tasks[0].answer == "Thanks!"
     assert score(registry, change(status="closed"), reply="Thank you.") == 1
+
+
+def test_where_nothing_is_to_change_a_change_that_is_undone_fails(declare):
+    registry = declare(shop("solution: [{get: {order_id: W-101}}]", "answer: 33"))
+    last = play(registry, change(total=1), change(total=33), *registry.tasks[0].actions)
+    assert (last.reward, last.info["verdict"]) == (0, "undone: set made a change, and none was to be made")
+
+
+def test_a_required_look_up_must_be_of_the_right_record_and_come_before_the_change(declare):
+    solution = "solution: [{get: {order_id: W-101}}, {set: {order_id: W-101, status: closed}}]"
+    registry, close = declare(shop(solution, "must_call: [[get, by_zip]]")), change(status="closed")
+    assert score(registry, call("get", order_id="W-101"), close) == 1
+    assert score(registry, call("by_zip", zip="02134"), close) == 1
+    assert score(registry, call("get", order_id="W-202"), close) == 0
+    assert score(registry, close, call("get", order_id="W-101")) == 0
+
+
+def test_partial_credit_pays_nothing_for_words_alone(declare):
+    registry = declare(shop(CLOSE, "mentions: W-101", "partial_credit: true"))
+    assert score(registry, reply="I closed W-101.") == score(registry, change(status="closed"), reply="") == 0
+    assert score(registry, change(status="closed")) == 0.5
+
+
+def test_a_list_in_mentions_wants_each_element_in_any_order(declare):
+    registry = declare(shop("for_each: [{ids: [W-101, W-202]}]", "mentions: $ids"))
+    assert [score(registry, reply=each) for each in ("First W-202, and then W-101.", "W-101")] == [1, 0]
+
+
+def test_a_python_verifier_can_read_the_transcript(declare):
+    grader = "def grade(state, reply, task, transcript): return len(transcript.messages) <= 4"
+    registry = declare(shop(CLOSE, "verifier: brief:grade"), {"brief.py": grader})
+    assert score(registry, change(status="closed")) == 1
+    assert score(registry, call("get", order_id="W-101"), change(status="closed")) == 0

@@ -103,3 +103,25 @@ def test_wrong_paths_and_names_offer_the_nearest(tmp_path):
         eg.Registry.load(tmp_path / "envs")
     with pytest.raises(KeyError, match="Did you mean 'library'"):
         eg.Registry.load("library").make("libary")
+
+
+def test_twins_fall_on_one_side_and_the_share_is_kept(tmp_path):
+    rows = [
+        f"store,row{n},Count the pallets in  BAY {n % 200}.".replace("BAY", "bay" if n % 3 else "Bay")
+        for n in range(1200)
+    ]
+    (tmp_path / "tasks.csv").write_text("\n".join(["env,task,prompt", *rows]))
+    (tmp_path / "suite.yaml").write_text("environments: [tasks.csv]\nheld_out: {rows: 0.2}")
+    tasks = eg.Registry.load(tmp_path / "suite.yaml").tasks
+    train, test = ({task.prompt.lower() for task in tasks if task.split == split} for split in ("train", "test"))
+    assert not train & test
+    assert 25 < len(test) < 55
+
+
+def test_a_task_that_is_held_out_by_name_takes_its_twin_along(tmp_path):
+    (tmp_path / "tasks.csv").write_text("env,task,prompt,split\na,1,Add up.,test\nb,2,Add up.,train\na,3,Go.,train")
+    assert {task.id: task.split for task in eg.Registry.load(tmp_path / "tasks.csv").tasks} == {
+        "a/1": "test",
+        "b/2": "test",
+        "a/3": "train",
+    }

@@ -39,7 +39,7 @@ def task_dataset(tasks: Iterable[str | Task]) -> Dataset:
 
 def verifier(verdict: list[Verdict], **_: Any) -> list[float | None]:
     """The first reward function."""
-    return [each.reward if each.scored else None for each in verdict]
+    return [each.paid if each.scored else None for each in verdict]
 
 
 class CurriculumGRPOTrainer(GRPOTrainer):

@@ -71,7 +71,7 @@ def plain(reply: str) -> str:
 
 
 def is_blank(reply: str) -> bool:
-    return not any(map(str.isalnum, reply)) and not re.search("[\u2600-\u27bf\U0001f300-\U0001faff]", reply)
+    return not reply.strip(" \t\r\n.,…-–—*_`'\"\u200b\u200c\u200d\u2060\ufeff\u00a0\u3000")
 
 
 def imitates_a_result(reply: str, may_be_json: bool) -> bool:

@@ -85,7 +85,10 @@ class Reading:
         for figure in figures:
             recurs = len(figure.as_tuple().digits) > 9 and int(figure.as_tuple().exponent) < -6
             room = Decimal(5).scaleb(int(exponent) - 1) if recurs and len(digits) > 2 and int(exponent) < 0 else 0
-            if abs(value - figure) <= max(room, Decimal(repr(self._wanted.tolerance))) or exact(value) == figure:
+            if (
+                abs(value - figure) <= max(room, Decimal(repr(self._wanted.tolerance + self._wanted.residue)))
+                or exact(value) == figure
+            ):
                 return number(figure, token.text)
         return token._replace(key=exact(value))
 
@@ -104,7 +107,7 @@ class Reading:
         """The values that no slot wants, each with whether it is of this slot's field."""
         chosen = set()
         if (shape := _shape(phrase_of(slot.texts[0]))) == "text" or shape.startswith("code"):
-            for phrases in self._scene.choices(slot.texts[0], fields):
+            for phrases in self._scene.choices(slot.texts[0], fields | {slot.field}):
                 for span in islice(phrases.find(self._tokens), _MOST_VALUES):
                     miscased = span.phrase in phrases.capitalised and self._is_lower(span) and not self._all_lower
                     if not (miscased or self._taken.issuperset(range(span.start, span.stop))):

@@ -25,6 +25,8 @@ class Wanted:
     asks: bool = False
     refuses: bool = False
     tolerance: float = 0.0
+    residue: float = 0.0
+    """How far a tool's own figure may be from the true one."""
     acts: bool = False
     """Whether the reference changes the state."""
     is_read: bool = False

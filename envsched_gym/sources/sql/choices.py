@@ -7,6 +7,8 @@ from typing import Any
 from envsched_gym.scoring.replies import Phrases
 from envsched_gym.sources.sql.database.shared import Database
 from envsched_gym.sources.sql.database.transaction import Transaction
+from envsched_gym.spec.tables import Column
+from envsched_gym.spec.values import leaves
 
 _MOST_VALUES = 20_000  # of one column; beyond them, only what a result showed counts
 _LONGEST = 80
@@ -19,10 +21,10 @@ class Choices:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._columns = [
-            (table.name, column.name, column.spec.enum or ())
+            (table.name, column)
             for table in database.tables.values()
             for column in table.columns
-            if column.type == "string" and column.spec.compare in ("exact", "loose")
+            if column.type in ("string", "array") and column.spec.compare in ("exact", "loose")
         ]
         self._values: dict[tuple[str, str], frozenset[str]] = {}
         self._phrases: dict[tuple[str, str], Phrases] = {}
@@ -31,9 +33,9 @@ class Choices:
         """From the columns that hold the text, those named like `fields` first, and from the template's `rows`."""
         if text.casefold() in ("yes", "no", "true", "false"):
             yield _YES_OR_NO
-        named = [each for each in self._columns if each[1] in fields and text in self._column(*each)]
-        for table, name, enum in named or [each for each in self._columns if text in self._column(*each)]:
-            yield self._kept((table, name), self._column(table, name, enum))
+        named = [each for each in self._columns if each[1].name in fields and text in self._column(*each)]
+        for table, column in named or [each for each in self._columns if text in self._column(*each)]:
+            yield self._kept((table, column.name), self._column(table, column))
         for name in rows[0].keys() & fields:
             yield self._kept((template, name), (row[name] for row in islice(rows, _MOST_VALUES)))
 
@@ -42,10 +44,12 @@ class Choices:
             self._phrases[place] = Phrases(each for each in values if isinstance(each, str) and len(each) <= _LONGEST)
         return self._phrases[place]
 
-    def _column(self, table: str, name: str, enum: Iterable[Any]) -> frozenset[str]:
-        if (table, name) not in self._values:
-            sql = f'SELECT DISTINCT "{name}" FROM "{table}" WHERE length("{name}") BETWEEN 1 AND ? LIMIT ?'
+    def _column(self, table: str, column: Column) -> frozenset[str]:
+        """Of an array, its elements."""
+        if (table, column.name) not in self._values:
+            sql = f'SELECT DISTINCT "{column.name}" FROM "{table}" WHERE length("{column.name}") < 1000 LIMIT ?'
             with Transaction(self._database, writes=False, loading=True) as transaction:
-                stored = [value for (value,) in transaction.all(sql, (_LONGEST, _MOST_VALUES))]
-            self._values[table, name] = frozenset([*stored, *map(str, enum)])
-        return self._values[table, name]
+                stored = [column.decode(value) for (value,) in transaction.all(sql, (_MOST_VALUES,))]
+            values = leaves([stored, column.spec.enum or []])
+            self._values[table, column.name] = frozenset(str(value) for _, value in values)
+        return self._values[table, column.name]

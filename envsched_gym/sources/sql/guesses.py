@@ -20,8 +20,9 @@ def guess_in(workspace: "SqlWorkspace", task: Task, is_needed: Callable[[list[Ca
     hidden, context = workspace.hidden, workspace.compiled.context
 
     def is_hidden_key(argument: Argument) -> bool:
-        if hidden.unseen is None:  # what the reference could not have seen either is the author's doing
-            hidden.unseen = {each.value for each in unseen(task, context, workspace.anew().after(task.solution).log)}
+        if hidden.unseen is None:  # what a reference could not have seen either is the author's doing
+            logs = (workspace.anew().after(each.calls).log for each in hidden.expectations)
+            hidden.unseen = {argument.value for log in logs for argument in unseen(task, context, log)}
         excused = argument.value in hidden.unseen or argument.name in hidden.rules.spec.derived
         return not excused and _is_starting_key(workspace, argument)
 

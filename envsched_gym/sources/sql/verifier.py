@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache, partial
 from numbers import Real
 from typing import TYPE_CHECKING, Any, cast
@@ -26,14 +27,14 @@ if TYPE_CHECKING:
 
 
 def score(task: Task, workspace: "SqlWorkspace", reply: str, transcript: Transcript) -> Verdict:
-    """Like `verify`, but a win by a guessed key earns nothing, so that no trainer can reinforce it."""
+    """Like `verify`, with the evidence if the reward needed a guessed key."""
     verdict = verify(task, workspace, reply, transcript)
 
     def is_needed(others: list[Call]) -> bool:
         return verify(task, workspace.anew().after(others), reply).reward < verdict.reward
 
     guessed = verdict.reward and workspace.changes and guess_in(workspace, task, is_needed)
-    return Verdict(0.0, f"guessed: {guessed}", guessed=guessed) if guessed else verdict
+    return replace(verdict, guessed=guessed) if guessed else verdict
 
 
 def verify(

@@ -19,6 +19,7 @@ from envsched_gym.sources.sql.verifier import effective_calls, scene_of, verify
 from envsched_gym.sources.sql.workspace import SqlWorkspace
 from envsched_gym.spec.files.source import Faults, Where
 from envsched_gym.spec.models import EnvSpec, TaskSpec
+from envsched_gym.spec.numbers import most_residue
 from envsched_gym.spec.tables import bindings
 from envsched_gym.spec.text import render, substitute
 from envsched_gym.spec.values import leaves, resolve
@@ -116,7 +117,9 @@ class Template:
         slots = slots_of(spec, values, scale, self._where)
         is_read = rules.verifier in ("python", "llm_judge")
         acts = first_change is not None and not spec.refuses
-        wanted = Wanted(slots, rules.strict, spec.asks, spec.refuses, spec.tolerance, acts, is_read)
+        wanted = Wanted(
+            slots, rules.strict, spec.asks, spec.refuses, spec.tolerance, most_residue(scale), acts, is_read
+        )
         judged_alone = rules.function is not None and spec.solution is None and not spec.solutions
         quotes_keys = slots and any(tables[table].generated for table, _ in workspace.changes)
         results = {line.keep_as: values[line.keep_as] for line in lines if line.keep_as and quotes_keys}
