@@ -52,8 +52,9 @@ class CallResult(NamedTuple):
 class Workspace(Protocol):
     """One episode's own state: all that a new kind of environment must write. `copy.copy` gives an independent one."""
 
-    log: tuple[CallResult, ...]
-    """The calls that reached a tool."""
+    @property
+    def log(self) -> Sequence[CallResult]:
+        """The calls that reached a tool."""
 
     def call(self, name: str, arguments: dict[str, Any]) -> CallResult:
         """Run a tool that exists. A failed call changes nothing."""
