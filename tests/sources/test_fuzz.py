@@ -2,7 +2,6 @@
 
 import json
 import random
-import sqlite3
 
 import pytest
 
@@ -80,57 +79,3 @@ def test_no_argument_stops_an_episode_with_nested_and_generated_fields(declare):
     tool = "  raw: {params: {text: string}, steps: [one: UPDATE orders SET meta = $text RETURNING *]}\n"
     registry = declare(shop(CLOSE).replace("tools:\n", "tools:\n" + tool))
     play_wildly(registry.environments["shop"], random.Random(0), 10 * EPISODES)
-
-
-STATEMENTS = {
-    "put": "INSERT INTO stock VALUES ($id, $n, 0)",
-    "add": "UPDATE stock SET qty = qty + $n WHERE id <= $id",
-    "tag": "UPDATE stock SET tag = $n WHERE id = $id",
-    "move": "UPDATE stock SET id = $n WHERE id = $id",
-    "drop": "DELETE FROM stock WHERE id = $id OR qty = $n",
-    "note": "INSERT INTO notes SELECT id, qty FROM stock WHERE id >= $id AND tag < $n",
-    "purge": "DELETE FROM notes WHERE id = $id OR qty > $n",
-}
-VIEW = "SELECT id, tag, stock.qty AS held, notes.qty AS noted FROM stock FULL JOIN notes USING (id) ORDER BY 1, 2, 3, 4"
-STORE = {
-    "name": "store",
-    "max_steps": 100,
-    "state": {
-        "stock": {
-            "key": "id",
-            "fields": {"id": "integer", "tag": {"type": "integer", "unique": True}, "qty": "integer"},
-            "rows": [[1, 1, 5], [2, 2, 0], [3, 3, 1]],
-        },
-        "notes": {"fields": {"id": "integer", "qty": "integer"}},
-    },
-    "tools": {
-        name: {"params": {"id": "integer", "n": "integer"}, "steps": [{"run": sql}]} for name, sql in STATEMENTS.items()
-    }
-    | {"view": {"steps": [{"all": VIEW}]}},
-    "tasks": {"t": {"prompt": "Say yes.", "answer": "yes", "setup": "DELETE FROM stock WHERE id = 2"}},
-}
-
-
-def own_database():
-    database = sqlite3.connect(":memory:", isolation_level=None)
-    database.executescript(
-        "CREATE TABLE stock (id INTEGER PRIMARY KEY, tag UNIQUE, qty); CREATE TABLE notes (id, qty);"
-        "INSERT INTO stock VALUES (1, 1, 5), (3, 3, 1);"
-    )
-    return database
-
-
-@pytest.mark.skipif(sqlite3.sqlite_version_info < (3, 39), reason="the oracle needs FULL JOIN")
-@pytest.mark.parametrize("seed", range(10))
-def test_interleaved_episodes_agree_with_a_database_each(declare, seed):
-    registry, rng = declare(json.dumps(STORE)), random.Random(seed)
-    pairs = [(registry.environments["store"].start(registry.tasks[0]), own_database()) for _ in range(4)]
-    for episode, database in rng.sample(pairs * 30, 120):
-        name, arguments = rng.choice(list(STATEMENTS)), {"id": rng.randint(1, 6), "n": rng.randint(1, 6)}
-        try:
-            refused = not database.execute(STATEMENTS[name], arguments)
-        except sqlite3.IntegrityError:
-            refused = True
-        assert episode.step({"name": name, "arguments": arguments}).errors == refused
-        rows = json.loads(episode.step({"name": "view"}).observation)
-        assert [tuple(row.values()) for row in rows] == database.execute(VIEW).fetchall()

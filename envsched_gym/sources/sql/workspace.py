@@ -1,53 +1,47 @@
 """The calls made so far on one task, and the state that they led to."""
 
 from collections.abc import Iterable, Mapping
-from functools import lru_cache
 from typing import Any, Self
 
 from envsched_gym.core import Call, CallResult, Task, Transcript, Verdict
 from envsched_gym.errors import ToolError
 from envsched_gym.sources.sql.compiled import CompiledEnv, HiddenTask
-from envsched_gym.sources.sql.database.shared import UNCHANGED, Database, Layer, merge
+from envsched_gym.sources.sql.database.overlay import Overlay
 from envsched_gym.sources.sql.database.statement import Statement
 from envsched_gym.sources.sql.database.transaction import Transaction
 from envsched_gym.sources.sql.tools.tool import Tool
 from envsched_gym.sources.sql.verifier import score
 from envsched_gym.spec.tables import Changes
 
-_LARGE_SETUP = 64  # changed rows; beyond this a database of its own is quicker than a replay at every call
-_BYTES_PER_CHANGE = 500  # roughly, as Python objects; a copy is made only if it takes no more room than the setup
-
-# SQL tools are pure functions of the state, and the rollouts of a group often make the same calls.
-_RECENT: dict[tuple[Tool, Layer, Layer, str], tuple[CallResult, Layer]] = {}
-_MOST_RECENT = 2048
-_LARGE_CALL = 8192  # characters of arguments and result
-
-
-@lru_cache(64)
-def _own_database(database: Database, setup: Layer) -> Database:
-    return database.with_changes(setup.changes)
-
 
 class SqlWorkspace:
     """Meets `Workspace`. It holds only the rows that differ from the shared database."""
 
-    __slots__ = ("_setup", "breach", "compiled", "database", "hidden", "layer", "log")
+    __slots__ = ("_log", "_overlay", "breach", "compiled", "database", "hidden")
 
     def __init__(self, compiled: CompiledEnv, hidden: HiddenTask) -> None:
         self.compiled = compiled
         self.hidden = hidden
-        self.database, self._setup = compiled.database, hidden.setup.changes
-        if len(self._setup) > max(_LARGE_SETUP, compiled.database.size // _BYTES_PER_CHANGE):
-            self.database, self._setup = _own_database(compiled.database, hidden.setup), {}
-        self.layer = UNCHANGED
-        self.log: tuple[CallResult, ...] = ()
+        self.database = compiled.database
+        self._overlay = Overlay(compiled.database, hidden.setup)
+        self._log: list[CallResult] = []
         self.breach: str | None = None
         """The first `never` condition that came true."""
 
+    def __copy__(self) -> "SqlWorkspace":
+        twin = object.__new__(SqlWorkspace)
+        twin.compiled, twin.hidden, twin.database, twin.breach = self.compiled, self.hidden, self.database, self.breach
+        twin._overlay, twin._log = self._overlay.copy(), list(self._log)
+        return twin
+
     @property
     def changes(self) -> Changes:
-        """What the calls changed."""
-        return self.layer.changes
+        """What the calls so far changed. Later calls leave the dict as it is, at the price of one copy."""
+        return self._overlay.layer.changes
+
+    @property
+    def log(self) -> tuple[CallResult, ...]:
+        return tuple(self._log)
 
     def anew(self) -> "SqlWorkspace":
         """The same task, from its start."""
@@ -59,45 +53,46 @@ class SqlWorkspace:
         return self
 
     def transaction(self, writes: bool = False) -> Transaction:
-        return Transaction(self.database, (self._setup, self.changes), writes)
+        return self._overlay.transaction(writes)
 
     def call(self, name: str, arguments: dict[str, Any]) -> CallResult:
         tool = self.compiled.tools[name]
-        key = (tool, self.hidden.setup, self.layer, repr(arguments))
-        if (known := _RECENT.get(key)) is None:
-            result = tool.call(self.database, (self._setup, self.changes), arguments)
-            known = result, Layer(merge(self.changes, result.changes)) if result.changes else self.layer
-            small = len(result.text) + len(key[3]) < _LARGE_CALL and len(known[1].changes) < _LARGE_SETUP
-            if small and tool.handler is None:
-                if len(_RECENT) >= _MOST_RECENT:
-                    _RECENT.clear()
-                _RECENT[key] = known
-        result, self.layer = known
-        if self.hidden.rules.never and self.breach is None and (result.changes or not self.log):
-            self.breach = next(iter(self.broken(self.hidden.rules.never, must_hold=False)), None)
-        self.log += (result,)
+        arguments, problem = tool.read(arguments)
+        try:
+            result = CallResult.failure(name, arguments, problem) if problem else self._run(tool, arguments)
+        except ToolError as error:
+            result = CallResult.failure(name, arguments, str(error))
+        if not self._log and not result.changes and (never := self.hidden.rules.never):
+            self.breach = next(iter(self.broken(never, must_hold=False)), None)
+        self._log.append(result)
         return result
 
     def score(self, task: Task, reply: str, transcript: Transcript) -> Verdict:
         return score(task, self, reply, transcript)
 
     def snapshot(self) -> Any:
-        return self.layer, self.log, self.breach
+        return self._overlay.layer, self.log, self.breach
 
     def restore(self, snapshot: Any) -> None:
-        self.layer, self.log, self.breach = snapshot
+        layer, log, self.breach = snapshot
+        self._overlay, self._log = Overlay(self.database, self.hidden.setup, layer), list(log)
 
     def broken(self, conditions: Mapping[str, Statement], must_hold: bool) -> list[str]:
         """Of conditions that must all hold, or that none may, those that are against it now.
 
         An agent's data may make a condition fail to run, and that counts as against it.
         """
-        found = []
         with self.transaction() as transaction:
-            for text, statement in conditions.items():
-                try:
-                    if transaction.holds(statement, self.hidden.scope, every_row=must_hold) != must_hold:
-                        found.append(text)
-                except ToolError:
-                    found.append(text)
-        return found
+            return transaction.against(conditions, self.hidden.scope, must_hold)
+
+    def _run(self, tool: Tool, arguments: dict[str, Any]) -> CallResult:
+        never, breached = self.hidden.rules.never, None
+        with self._overlay.transaction(tool.writes, tool.reaches) as transaction:
+            reply = tool.run(transaction, arguments)
+            if never and transaction.changes and self.breach is None:
+                breached = transaction.against(never, self.hidden.scope, must_hold=False)
+        if transaction.changes:
+            self._overlay.add(transaction.changes, transaction.marks)
+        if breached:
+            self.breach = breached[0]
+        return CallResult(tool.name, arguments, True, reply, transaction.changes)

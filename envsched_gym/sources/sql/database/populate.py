@@ -48,6 +48,7 @@ def populate(
                 records = _records(transaction, table, spec.rows, constants, where / name / "rows")
                 placed[name] = _insert(transaction, table, typed_rows(table, records, faults))
                 database.commit()
+                database.keys.start = database.keys.marks
     for name, rows in placed.items() if len(faults) == faults_before else ():  # else a target may be missing
         _check_references(database, database.tables[name], rows, faults)
     return len(faults) == faults_before
@@ -93,10 +94,12 @@ def _records(
 
 
 def _insert(transaction: Transaction, table: Table, rows: Iterable[tuple[Where, Row]]) -> list[tuple[Where, Row]]:
-    insert, inserted = transaction.database.sql[table.name].insert, []
+    keys, inserted = transaction.database.keys, []
+    insert = transaction.database.sql[table.name].insert + " RETURNING *" * table.generated
     for where, row in rows:
         try:
-            transaction.first(insert, row)
+            if stored := transaction.first(insert, row):
+                keys.note(table.name, None, stored)
         except ToolError as error:
             raise where.error(f"Bad row {brief(table.decode(row))}. {error} Change or remove it.") from None
         if table.refs:

@@ -3,11 +3,11 @@
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import NoReturn
+from typing import Any
 
 import apsw
 
-from envsched_gym.errors import ToolError
+from envsched_gym.sources.sql.database.pages import PageFile, connect
 from envsched_gym.spec import limits
 
 _PROGRESS_EVERY = 10_000  # SQLite instructions
@@ -25,17 +25,6 @@ _DENIED_FUNCTIONS = {
 _TABLE_FUNCTIONS = ("json_each", "json_tree")
 
 
-class _NoClock(apsw.VFS):
-    """SQLite asks its VFS for the time, so this also stops an agent that passes "now" as a date."""
-
-    def xCurrentTimeInt64(self) -> NoReturn:
-        raise ToolError("The clock is not available. Give a date such as 2025-03-17.")
-
-
-_VFS_NAME = "envsched-no-clock"
-_VFS = _NoClock(_VFS_NAME, "")
-
-
 class Footprint:
     """What a statement touches, as SQLite reports while compiling it."""
 
@@ -46,17 +35,16 @@ class Footprint:
 
 
 class Sandbox:
-    def __init__(self) -> None:
-        self.connection = apsw.Connection(":memory:", vfs=_VFS_NAME, statementcachesize=512)
+    def __init__(self, file: PageFile | None = None) -> None:
+        self.connection = connect(file)
         self.connection.config(apsw.SQLITE_DBCONFIG_DQS_DML, 0)  # else a double-quoted typo becomes a string
         self.connection.limit(apsw.SQLITE_LIMIT_LENGTH, limits.VALUE_BYTES)
         self.connection.limit(apsw.SQLITE_LIMIT_ATTACHED, 0)
-        self.connection.execute(
-            "PRAGMA page_size = 1024; PRAGMA locking_mode = EXCLUSIVE"
-        ).fetchall()  # less to roll back
         self.footprint = Footprint()
         self._tables: set[str] = set()
-        self._deadline = 0.0
+        self._trusted = False
+        self.clock: float | None = None
+        """When the running statement was last looked at. Set it to None as a statement begins."""
         self.allow(limits.LOAD_SQL_STEPS)
 
     def restrict_to(self, tables: set[str]) -> None:
@@ -76,18 +64,29 @@ class Sandbox:
         finally:
             self.connection.authorizer = self._authorize
 
+    def run_own(self, sql: str, values: Any) -> None:
+        """Run one of the library's own statements. Unlike `unrestricted`, this has no other compiled again."""
+        self._trusted = True
+        try:
+            self.connection.execute(sql, values)
+        finally:
+            self._trusted = False
+
     def allow(self, steps: int) -> None:
         """Start a new budget of SQL work."""
-        self._budget, self._spent = steps, 0
+        self._steps, self._seconds, self.clock = steps, float(limits.SQL_SECONDS), None
 
     def _spend(self) -> bool:
         """Whether to stop. The time limit is for the few instructions that are slow on huge values."""
-        self._spent += _PROGRESS_EVERY
-        if self._spent == 2 * _PROGRESS_EVERY:  # SQLite counts across runs, so a first call says nothing
-            self._deadline = time.thread_time() + limits.SQL_SECONDS
-        return self._spent > self._budget or (self._spent > 2 * _PROGRESS_EVERY and time.thread_time() > self._deadline)
+        now = time.thread_time()
+        self._steps -= _PROGRESS_EVERY
+        self._seconds -= 0 if self.clock is None else now - self.clock
+        self.clock = now
+        return self._steps < 0 or self._seconds < 0
 
     def _authorize(self, action: int, table: str | None, name: str | None, *_: str | None) -> int:
+        if self._trusted:
+            return apsw.SQLITE_OK
         allowed = action in _ALWAYS
         if action == apsw.SQLITE_FUNCTION:
             self.footprint.functions.add(str(name))

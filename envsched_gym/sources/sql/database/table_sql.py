@@ -27,6 +27,7 @@ class TableSql:
         self.delete = f"DELETE FROM {name} WHERE {by_key} RETURNING _rowid_"
         self.insert_rowid = f"INSERT INTO {name} (_rowid_, {', '.join(columns)}) VALUES (?, {slots})"
         self.replace_rowid = "REPLACE" + self.insert_rowid.removeprefix("INSERT")
+        self.select_rowid = f"SELECT * FROM {name} WHERE _rowid_ = ?"
         self.delete_rowid = f"DELETE FROM {name} WHERE _rowid_ = ?"
         self.referrers = [
             (other.name, f'SELECT 1 FROM "{other.name}" WHERE "{other.names[index]}" = ?')

@@ -1,13 +1,15 @@
 """The shared database as one episode sees it, for the length of one call."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from itertools import islice
 from typing import Any, Self
 
 import apsw
 
 from envsched_gym.errors import ToolError
-from envsched_gym.sources.sql.database.shared import Database
+from envsched_gym.sources.sql.database.keys import Marks
+from envsched_gym.sources.sql.database.shared import UNCHANGED, Database, Layer, absorb
 from envsched_gym.sources.sql.database.statement import Statement
 from envsched_gym.spec import limits
 from envsched_gym.spec.tables import Changes, Row
@@ -24,7 +26,7 @@ class Transaction:
     Whatever SQLite refuses is raised as a `ToolError`, because an agent's arguments can cause it.
     """
 
-    __slots__ = ("_layers", "_loading", "_reaches", "_writes", "changes", "database")
+    __slots__ = ("_layers", "_loading", "_reaches", "_writes", "changes", "database", "marks")
 
     def __init__(
         self,
@@ -33,21 +35,24 @@ class Transaction:
         writes: bool = True,
         reaches: Container[str] | None = None,
         loading: bool = False,
+        marks: Marks = UNCHANGED.marks,
     ) -> None:
         self.database = database
         self.changes: Changes = {}
+        self.marks = marks
+        """Of the generated keys. They are brought up to date as the block ends."""
         self._layers = layers
         self._writes = writes
-        self._reaches = database.tables if reaches is None else reaches
+        self._reaches = reaches
         self._loading = loading
 
     def __enter__(self) -> Self:
-        database, reaches = self.database, self._reaches
-        rows = [each for layer in self._layers for each in layer.items() if each[0][0] in reaches]
+        database = self.database
         database.lock.acquire()
         try:
-            if rows or self._writes:
-                database.begin(rows)
+            self._begin()
+            if self._writes:
+                database.skip_keys(self.marks)
             database.sandbox.allow(limits.LOAD_SQL_STEPS if self._loading else limits.CALL_SQL_STEPS)
             database.connection.set_last_insert_rowid(0)  # or it would be another episode's
             database.changes = self.changes
@@ -62,20 +67,53 @@ class Transaction:
         database = self.database
         try:
             database.changes = None
+            if self.changes:
+                self.marks = database.keys.marks
             if database.connection.in_transaction:
                 database.sandbox.allow(limits.LOAD_SQL_STEPS)
                 database.cursor.execute("ROLLBACK")
         finally:
             database.lock.release()
 
+    def _begin(self) -> None:
+        reaches = self._reaches
+        rows: list[Any] = []
+        for layer in self._layers:
+            if layer:
+                rows += layer.items() if reaches is None else [each for each in layer.items() if each[0][0] in reaches]
+        if rows or self._writes:
+            self.database.begin(rows)
+
+    @contextmanager
+    def following(self) -> Iterator[list[tuple[str, int, Row | None]]]:
+        """List the block's writes. If it is refused, `changes` loses those that SQLite took back."""
+        database = self.database
+        written: list[tuple[str, int, Row | None]] = []
+        database.written = written
+        try:
+            yield written
+        except ToolError:
+            for place in {(table, rowid) for table, rowid, _ in written} & self.changes.keys():
+                now = self.first(database.sql[place[0]].select_rowid, place[1:])
+                self.changes[place] = self.changes[place][0], now
+            raise
+        finally:
+            database.written = None
+
+    def layer(self) -> Layer:
+        """The net effect of the block, once it has ended."""
+        return Layer(absorb({}, self.changes), self.marks)
+
     def first(self, sql: str, values: Any) -> Row | None:
         """Run the statement, and give its first row if it has one."""
+        self.database.sandbox.clock = None
         try:
             return self.database.cursor.execute(sql, values).fetchone()
         except _REFUSALS as error:
             raise _refusal(error) from None
 
     def all(self, sql: str, values: Any) -> list[Row]:
+        self.database.sandbox.clock = None
         try:
             cursor = self.database.cursor.execute(sql, values)
             rows = list(islice(cursor, _UNMEASURED_ROWS))
@@ -96,6 +134,19 @@ class Transaction:
         except _REFUSALS as error:
             raise _refusal(error) from None
         return truths == {True} if every_row else True in truths
+
+    def against(self, conditions: Mapping[str, Statement], values: Any, must_hold: bool) -> list[str]:
+        """The conditions whose truth is not `must_hold`, or that fail to run. They have a call's budget of work."""
+        self.database.sandbox.allow(limits.CALL_SQL_STEPS)
+        self.database.connection.set_last_insert_rowid(0)
+        found = []
+        for text, condition in conditions.items():
+            try:
+                if self.holds(condition, values, every_row=must_hold) != must_hold:
+                    found.append(text)
+            except ToolError:
+                found.append(text)
+        return found
 
 
 def _refusal(error: Exception) -> ToolError:

@@ -1,23 +1,21 @@
 """Tools: checked arguments, then guarded SQL or a handler. A failed call changes nothing."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import orjson
 
-from envsched_gym.core import CallResult
 from envsched_gym.errors import ToolError
 from envsched_gym.sources.code import Function
 from envsched_gym.sources.sql.database.integrity import check_integrity
 from envsched_gym.sources.sql.database.shared import Database
 from envsched_gym.sources.sql.database.transaction import TOO_LARGE, Transaction
 from envsched_gym.sources.sql.tools.state import State
-from envsched_gym.sources.sql.tools.steps import SqlStep, compile_steps, run_steps
+from envsched_gym.sources.sql.tools.steps import compile_steps, run_steps
 from envsched_gym.spec import limits
 from envsched_gym.spec.files.source import Where
 from envsched_gym.spec.models import ToolSpec
 from envsched_gym.spec.schemas import parameters_validator
-from envsched_gym.spec.tables import Changes, bindings, encode
+from envsched_gym.spec.tables import bindings, encode
 from envsched_gym.spec.values import EXACT_FLOATS, coerce_arguments, forms_of, resolve
 
 _PYTHON_TYPES = {"string": str, "integer": int, "number": float, "boolean": bool}
@@ -44,27 +42,34 @@ class Tool:
             self.handler.require_signature("state", keywords=properties)
         self.steps = compile_steps(spec.steps, database.compiler, set(self._scope), properties, where / "steps")
         self.writes = self.handler is not None or any(step.statement.writes for step in self.steps)
-        self._reaches = None if self.handler else _tables_reached(self.steps, database, self.writes)
+        self.reaches = None if self.writes else database.tables_used([step.statement for step in self.steps])
+        """The tables that a call may look at. None for all."""
 
-    def call(self, database: Database, layers: Sequence[Changes], arguments: dict[str, Any]) -> CallResult:
-        """Run on the database with an episode's changes laid over it."""
-        ready = {key: type(value) for key, value in arguments.items()} == self._types  # as they usually come
-        if not ready:
+    def read(self, arguments: dict[str, Any]) -> tuple[dict[str, Any], str | None]:
+        """The arguments in the parameters' types, with their defaults, and what is wrong with them."""
+        if not self._is_plain(arguments):
             arguments = coerce_arguments(arguments, self.parameters)
-        if problem := self.validator.problem(arguments):
-            return CallResult.failure(self.name, arguments, f"Invalid arguments for {self.name}: {problem}.")
-        try:
-            with Transaction(database, layers, self.writes, self._reaches) as transaction:
-                if self.handler:
-                    reply = self._run_handler(self.handler, transaction, arguments)
-                else:
-                    scope = self._scope | (arguments if ready else self._bound(arguments))
-                    reply = _as_reply(run_steps(self.steps, transaction, scope))
-                if transaction.changes:
-                    check_integrity(transaction)
-        except ToolError as error:
-            return CallResult.failure(self.name, arguments, str(error))
-        return CallResult(self.name, arguments, True, reply, transaction.changes)
+        problem = self.validator.problem(arguments)
+        return arguments, problem and f"Invalid arguments for {self.name}: {problem}."
+
+    def run(self, transaction: Transaction, arguments: dict[str, Any]) -> str:
+        """The result as JSON, for arguments from `read`. A refusal is a `ToolError`."""
+        if self.handler:
+            reply = self._run_handler(self.handler, transaction, arguments)
+        else:
+            scope = self._scope | (arguments if self._is_plain(arguments) else self._bound(arguments))
+            reply = _as_reply(run_steps(self.steps, transaction, scope))
+        if transaction.changes:
+            check_integrity(transaction)
+        return reply
+
+    def _is_plain(self, arguments: dict[str, Any]) -> bool:
+        """Whether every parameter has a scalar of its own type, as it usually has."""
+        types = self._types
+        for key, value in arguments.items():
+            if type(value) is not types.get(key):
+                return False
+        return len(arguments) == len(types)
 
     def _bound(self, arguments: dict[str, Any]) -> dict[str, Any]:
         """A `number` is bound as a real, so that 5 and 5.0 divide alike, unless that would change it."""
@@ -81,6 +86,8 @@ class Tool:
         own = dict.fromkeys(self._types) | orjson.loads(orjson.dumps(arguments))  # a copy that it may change
         try:
             reply = handler.call(state, **own)
+            if not transaction.database.connection.in_transaction:  # it caught an error that rolled everything back
+                raise ToolError("The database refused the call.")
             state.save()
             return _as_reply(reply)
         except ToolError:
@@ -100,10 +107,3 @@ def _not_json(value: Any) -> str:
     if isinstance(value, bytes):  # a SQL blob
         return value.hex()
     raise TypeError
-
-
-def _tables_reached(steps: list[SqlStep], database: Database, writes: bool) -> set[str]:
-    """Those that the SQL uses, and for a write also those that its references are checked against."""
-    used = database.tables_used([step.statement for step in steps])
-    links = [{name, target} for name, table in database.tables.items() for target in table.refs.values()]
-    return used.union(*(link for link in links if writes and link & used))

@@ -1,0 +1,67 @@
+"""Work and memory follow what a step does, and not what came before it."""
+
+import tracemalloc
+
+import apsw
+import pytest
+
+import envsched_gym as eg
+from tests.helpers import call
+
+ENV = """
+name: s
+max_steps: 999
+state:
+  items:
+    key: id
+    fields: {id: integer, qty: integer, note: string}
+    rows:
+      query: >-
+        WITH c(x) AS (SELECT 0 UNION SELECT x + 1 FROM c LIMIT 20000) SELECT x id, 5 qty, hex(zeroblob(50)) note FROM c
+  files: {fields: {text: string}}
+tools:
+  add: {params: {id: integer}, steps: [run: UPDATE items SET qty = qty + 1 WHERE id BETWEEN $id * 5 AND $id * 5 + 4]}
+  file: {steps: [run: INSERT INTO files SELECT hex(zeroblob(500000)) FROM items LIMIT 25]}
+  count: {steps: [one: SELECT count(*) AS n FROM files]}
+never: [SELECT 1 FROM items WHERE id = 0 AND qty < 0]
+tasks:
+  plain: {prompt: Add., solution: [add: {id: 1}]}
+  prepared: {prompt: Add., setup: UPDATE items SET qty = 6 WHERE id % 4 = 0, solution: [add: {id: 1}]}
+"""
+
+
+@pytest.fixture
+def statements(monkeypatch):
+    """Gains an item for each statement that any new connection runs."""
+    run = []
+    monkeypatch.setattr(apsw, "connection_hooks", [lambda each: each.trace_v2(apsw.SQLITE_TRACE_STMT, run.append)])
+    return run
+
+
+@pytest.mark.parametrize("task", ["s/plain", "s/prepared"])
+def test_a_late_step_runs_as_few_statements_as_an_early_one(statements, declare, task):
+    envs, counts = eg.make_vec(declare(ENV), 4), []
+    envs.reset(options={"task": task})
+    for step in range(100):
+        statements.clear()
+        assert set(envs.step([call("add", id=step * 4 + slot) for slot in range(4)])[0]) == {'{"ok":true}'}
+        counts.append(len(statements))
+    assert 0 < counts[99] <= counts[20] < 4 * 20
+
+
+def test_episodes_share_the_rows_of_a_large_table_and_of_a_large_setup(declare):
+    envs, before = eg.make_vec(declare(ENV), 64), apsw.memory_used()
+    tracemalloc.start()
+    envs.reset(options={"task": "s/prepared"})
+    for step in range(10):
+        envs.step([call("add", id=step * 64 + slot) for slot in range(64)])
+    held = tracemalloc.get_traced_memory()[0] + apsw.memory_used() - before
+    tracemalloc.stop()
+    assert held < 10e6  # a copy of the table for each would take 150 MB
+
+
+def test_a_call_that_takes_the_state_past_its_size_fails_alone(declare):
+    env = declare(ENV).make()
+    env.reset()
+    results = [env.step(call(name))[0] for name in ("file", "file", "file", "count", "file", "count")]
+    assert "limit on size" in results[2] and results[3] == results[5] == '{"n":50}'
