@@ -8,7 +8,7 @@ from envsched_gym.errors import ToolError, suggest
 from envsched_gym.scoring.replies import Slot, Wanted, check_reply, mentions
 from envsched_gym.sources.sql.compiled import CompiledEnv, HiddenTask
 from envsched_gym.sources.sql.database.integrity import check_integrity
-from envsched_gym.sources.sql.database.shared import UNCHANGED, Layer, merge
+from envsched_gym.sources.sql.database.shared import UNCHANGED, Layer
 from envsched_gym.sources.sql.database.transaction import Transaction
 from envsched_gym.sources.sql.tasks.expansion import ExpandedRow, expand
 from envsched_gym.sources.sql.tasks.expectation import Expectation, slots_of
@@ -162,7 +162,7 @@ class Template:
                     check_integrity(transaction)
             except ToolError as error:
                 raise (self._where / "setup").error(f"The setup of {task_id} failed. {error}") from None
-            self._setups[bound] = Layer(merge({}, transaction.changes))
+            self._setups[bound] = transaction.layer()
         return self._setups[bound]
 
 
