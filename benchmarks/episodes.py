@@ -1,15 +1,13 @@
 """Episodes through each Gymnasium interface, beside a baseline from the same run.
 
-Every episode replays its task's solution, and choosing the actions is not timed. Each figure is the best of
-the repeats, in CPU time, except that workers are timed by the clock. The runtime remembers recent SQL calls,
-so a group of 8 that all replay one solution is its best case, and groups of 1 are its worst.
+Choosing the actions is not timed. Each figure is the best of the repeats, in CPU time, except that workers are
+timed by the clock. In groups of 8 the rollouts differ as a model's do; elsewhere each replays its task's solution.
 """
 
 import gc
-import json
 import time
 import warnings
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -20,14 +18,13 @@ from gymnasium.vector import AutoresetMode, SyncVectorEnv, VectorEnv
 
 import envsched_gym as eg
 from benchmarks.measure import Row
+from benchmarks.scripts import Scripts, Varied, as_calls, as_text
 from envsched_gym.envs.numeric import survey
 from envsched_gym.scheduling import HealthWarning
 
 SLOTS = 512
 LEDGER = Path(__file__).parent / "ledger"
 
-Scripts = Mapping[str, Sequence[Any]]
-"""The actions that solve each task."""
 Rounds = list[tuple[tuple[str, ...], list[Any]]]
 T = TypeVar("T")
 
@@ -43,21 +40,7 @@ class Run(NamedTuple):
         return self.episodes / self.seconds
 
 
-def as_calls(registry: eg.Registry, tool: str | None = None) -> Scripts:
-    return {
-        task.id: [*(call | {"name": tool or call["name"]} for call in task.solution), task.answer]
-        for task in registry.tasks
-    }
-
-
-def as_text(registry: eg.Registry) -> Scripts:
-    def text(call: Mapping[str, Any]) -> str:
-        return f"I will call {call['name']} next.\n<tool_call>\n{json.dumps(call)}\n</tool_call>"
-
-    return {task.id: [*map(text, task.solution), task.answer] for task in registry.tasks}
-
-
-def ours(registry: eg.Registry, slots: int = SLOTS, group_size: int = 8, **settings: Any) -> VectorEnv:
+def ours(registry: eg.Registry, slots: int = SLOTS, group_size: int = 1, **settings: Any) -> VectorEnv:
     return eg.make_vec(registry, slots, group_size=group_size, autoreset_mode=AutoresetMode.SAME_STEP, **settings)
 
 
@@ -70,18 +53,19 @@ def play(
 ) -> Run:
     envs = make_envs()
     tasks = list(envs.reset(seed=0)[1]["task"])
-    places, rounds, seconds, episodes = [0] * envs.num_envs, [], 0.0, 0
+    plans, rounds, seconds, episodes = [iter(scripts[task]) for task in tasks], [], 0.0, 0
     gc.collect()  # so that no run pays for the garbage of the one before
     for _ in range(steps):
-        actions = [scripts[task][place] for task, place in zip(tasks, places, strict=True)]
+        actions = list(map(next, plans))
         rounds.append((tuple(tasks), actions))
         start = clock()
         _, rewards, terminated, truncated, infos = envs.step(actions)
         seconds += clock() - start
-        assert not truncated.any() and rewards[terminated].all(), "a reference episode failed"
-        places = [place + 1 for place in places]
-        for slot in np.flatnonzero(terminated):
-            tasks[slot], places[slot], episodes = infos["task"][slot], 0, episodes + 1
+        ended = terminated | truncated
+        assert isinstance(scripts, Varied) or rewards[ended].all(), "a reference episode failed"
+        for slot in np.flatnonzero(ended):
+            tasks[slot], episodes = infos["task"][slot], episodes + 1
+            plans[slot] = iter(scripts[tasks[slot]])
     envs.close()
     return Run(seconds, episodes, rounds)
 
@@ -95,7 +79,7 @@ def without_vector(registry: eg.Registry, rounds: Rounds) -> float:
         for slot, env in enumerate(envs):
             if not running[slot]:
                 env.reset(options={"task": tasks[slot]})
-            running[slot] = not env.step(actions[slot])[2]
+            running[slot] = not any(env.step(actions[slot])[2:4])
     return time.process_time() - start
 
 
@@ -110,24 +94,25 @@ def reference_rows(registry: eg.Registry, steps: int, repeats: int) -> list[Row]
         scheduler = eg.Scheduler(registry)
         return gymnasiums(lambda: eg.Curriculum(registry.make(), scheduler, group_size=8))
 
-    makers = {
-        "eight": partial(ours, registry),
-        "one": partial(ours, registry, group_size=1),
-        "plain": partial(gymnasiums, registry.make),
-        "curricula": curricula,
-    }
-    scripts = as_calls(registry)
-    runs = best(repeats, **{name: partial(play, make, scripts, steps) for name, make in makers.items()})
+    solutions, plain_envs = as_calls(registry), partial(gymnasiums, registry.make)
+    runs = best(
+        repeats,
+        eight=lambda: play(partial(ours, registry, group_size=8), Varied(registry), steps),
+        plain_varied=lambda: play(plain_envs, Varied(registry), steps),
+        curricula=lambda: play(curricula, Varied(registry), steps),
+        one=partial(play, partial(ours, registry), solutions, steps),
+        plain=partial(play, plain_envs, solutions, steps),
+    )
     alone = best(repeats, **{name: partial(without_vector, registry, run.rounds) for name, run in runs.items()})
     overhead = {name: (run.seconds - alone[name]) / (steps * SLOTS) * 1e6 for name, run in runs.items()}
     plain, both = "SyncVectorEnv, no curriculum", "SyncVectorEnv of Curriculum"
     eight, one = runs["eight"], runs["one"]
     return [
-        Row("Reference episodes, groups of 8", eight.rate, runs["plain"].rate, "episodes/s", plain),
+        Row("Rollouts that differ, groups of 8", eight.rate, runs["plain_varied"].rate, "episodes/s", plain),
         Row("Reference episodes, groups of 1", one.rate, runs["plain"].rate, "episodes/s", plain),
         Row("The same episodes with no vector env, groups of 8", eight.episodes / alone["eight"], unit="episodes/s"),
         Row("The same episodes with no vector env, groups of 1", one.episodes / alone["one"], unit="episodes/s"),
-        Row("Vector overhead, groups of 8", overhead["eight"], overhead["plain"], "µs/step", plain),
+        Row("Vector overhead, groups of 8", overhead["eight"], overhead["plain_varied"], "µs/step", plain),
         Row("Vector overhead, groups of 8", overhead["eight"], overhead["curricula"], "µs/step", both),
     ]
 

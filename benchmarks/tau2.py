@@ -1,7 +1,7 @@
 """The τ²-bench retail port: replaying and scoring its recorded episodes, and the memory of live ones.
 
 Each pass plays the 700 episodes once through `env.reset` and `env.step`, on a newly loaded registry, so no pass
-gains from the one before. Within a pass the runtime's cache of identical SQL calls works as it always does.
+gains from the one before.
 """
 
 import json
@@ -14,7 +14,6 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
-from unittest import mock
 
 import apsw
 from gymnasium import Env
@@ -66,7 +65,5 @@ def rows(large: bool, data: Path) -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
         subprocess.run([sys.executable, PREPARE, data, folder], check=True, stdout=subprocess.DEVNULL)
         yield Row("τ² retail: replay and score", rate(folder, episodes), unit="episodes/s")
-        with mock.patch("envsched_gym.sources.sql.workspace._LARGE_CALL", 0):
-            yield Row("τ² retail: replay and score, with no call cached", rate(folder, episodes), unit="episodes/s")
         yield Row("τ² retail: load and prove 114 tasks", cpu_seconds(lambda: eg.Registry.load(folder)))
         yield Row(f"τ² retail: {LIVE} live episodes and their registry", live_megabytes(folder, episodes), unit="MB")
