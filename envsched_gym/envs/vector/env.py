@@ -17,6 +17,7 @@ from envsched_gym.envs.factory import EnvFactory
 from envsched_gym.envs.recorder import Transition
 from envsched_gym.envs.spaces import AnyText
 from envsched_gym.envs.vector import arguments
+from envsched_gym.envs.vector.collector import collecting_seldom
 from envsched_gym.envs.vector.infos import batch_infos
 from envsched_gym.envs.vector.seating import Seating
 from envsched_gym.envs.vector.slots import ResetArguments, Slots
@@ -227,7 +228,8 @@ class CurriculumVectorEnv(VectorEnv[Any, Any, NDArray[Any]]):
     @contextmanager
     def _all_or_nothing(self) -> Iterator[None]:
         try:
-            yield
+            with collecting_seldom():
+                yield
         except BaseException:
             self._needs_reset = True
             self._seating.cancel_all()
