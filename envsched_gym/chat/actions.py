@@ -53,7 +53,7 @@ TOO_MANY = unreadable(f"A step may have at most {limits.CALLS_PER_STEP} calls. N
 def read_action(action: Any, read_turn: Callable[[str], Move]) -> Move:
     if isinstance(action, str):
         return read_turn(action)
-    if type(action) is dict and action.keys() == _PLAIN_CALL and not (request := read_call(action)).problem:
+    if type(action) is dict and action.keys() == _PLAIN_CALL and not (request := _read_named(action, {})).problem:
         return Move([request], "")
     if isinstance(action, Reply):
         return Move([], action.text, action.text)
@@ -75,12 +75,17 @@ def read_call(call: Any) -> Request:
     extra = {} if call.keys() == _PLAIN_CALL else _others(call, "type", "function", "parameters", *_PLAIN_CALL)
     if "function" in call and isinstance(call["function"], Mapping):
         call = call["function"]
+    return _read_named(call, extra)
+
+
+def _read_named(call: Mapping[str, Any], extra: Mapping[str, Any]) -> Request:
     if not isinstance(name := call.get("name"), str) or not name.isprintable():
         return unreadable('A call needs the "name" of a tool.')
     try:
-        return Request(name, *_read_arguments(call.get("arguments", call.get("parameters"))), None, extra)
+        arguments, text = _read_arguments(call["arguments"] if "arguments" in call else call.get("parameters"))
     except ToolError as error:
         return Request(name, {}, "{}", str(error), extra)
+    return Request(name, arguments, text, None, extra)
 
 
 def read_written_call(call: Any) -> Request:

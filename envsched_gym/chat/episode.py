@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection
 from concurrent.futures import Future
 from copy import copy
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any, Self
 
 import orjson
@@ -29,6 +30,12 @@ from envsched_gym.core import (
 from envsched_gym.errors import UsageError
 
 AskJudge = Callable[[dict[str, Any]], Future[Verdict]]
+
+
+@lru_cache(1024)
+def _call_id(number: int) -> str:
+    """Mistral's templates insist on nine letters or digits."""
+    return f"call{number:05}"
 
 
 class ChatEpisode:
@@ -157,7 +164,7 @@ class ChatEpisode:
         """The turn's messages, with the result of each call if they are to be run."""
         said: Message = {"role": "assistant", "content": move.content, **move.extra}
         turn = Turn([said], "", move.text, len(move.requests))
-        results, complaints = [], []
+        calls, results, complaints = [], [], []
         for request in move.requests:
             self._calls += 1
             if run:
@@ -165,13 +172,13 @@ class ChatEpisode:
             if request.name is None:
                 complaints += results[-1:]
                 continue
-            # Mistral's templates insist on nine letters or digits.
-            call_id = own if isinstance(own := request.extra.get("id"), str) else f"call{self._calls:05}"
+            call_id = own if isinstance(own := request.extra.get("id"), str) else _call_id(self._calls)
             function = {"name": request.name, "arguments": request.json}
-            call = {**request.extra, "id": call_id, "type": "function", "function": function}
-            said.setdefault("tool_calls", []).append(call)
+            calls.append({**request.extra, "id": call_id, "type": "function", "function": function})
             if run:
                 turn.messages.append({"role": "tool", "tool_call_id": call_id, "content": results[-1]})
+        if calls:
+            said["tool_calls"] = calls
         if complaints:  # a tool's message would answer no call, which servers and templates refuse
             turn.messages.append({"role": "user", "content": "\n".join(complaints)})
         turn.observation = f"[{','.join(results)}]" if len(results) > 1 else "".join(results)

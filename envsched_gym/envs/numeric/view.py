@@ -1,7 +1,6 @@
 """A declared environment with numeric spaces, for libraries that cannot read or write text."""
 
 import operator
-from functools import lru_cache
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -12,17 +11,16 @@ from numpy.typing import NDArray
 from envsched_gym.core import Environment, Truncate
 from envsched_gym.envs.chat_env import ChatEnv
 from envsched_gym.envs.numeric.draft import Draft
-from envsched_gym.envs.numeric.menu import MAX_OPTIONS, Menu, hash_words
+from envsched_gym.envs.numeric.menu import MAX_OPTIONS, Menu
 from envsched_gym.envs.numeric.reference import Survey, survey
 from envsched_gym.envs.numeric.situation import Situation
+from envsched_gym.envs.numeric.sketch import SIZE, sketch
 from envsched_gym.envs.recorder import Transition
 from envsched_gym.errors import UsageError
 
 Observation = NDArray[np.float32]
 
-CONTEXT_WIDTH = 256
-OPTION_WIDTH = 16
-_POSITIONS = np.arange(MAX_OPTIONS)
+_MASKS = list(np.tri(MAX_OPTIONS + 1, MAX_OPTIONS, -1, np.bool_))  # by the number of choices
 _DRAWS = 1000
 
 _surveys: WeakKeyDictionary[Environment, Survey] = WeakKeyDictionary()
@@ -45,8 +43,7 @@ class NumericView(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorAr
         if not isinstance(inner := env.unwrapped, ChatEnv):
             raise UsageError(f"NumericView needs an env with declared tools, from registry.make(), not {inner}.")
         self._inner = inner
-        size = CONTEXT_WIDTH + MAX_OPTIONS * OPTION_WIDTH
-        self.observation_space = gym.spaces.Box(-1.0, 1.0, (size,), np.float32)
+        self.observation_space = gym.spaces.Box(-1.0, 1.0, (SIZE,), np.float32)
         self.action_space = gym.spaces.Discrete(MAX_OPTIONS)
         self._deciding: tuple[Draft, Menu] | None = None
 
@@ -64,7 +61,8 @@ class NumericView(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorAr
 
     def action_masks(self) -> NDArray[np.bool_]:
         """Between episodes only action 0 is open, for vector envs that ask before they reset."""
-        return (len(self._deciding[1].options) if self._deciding else 1) > _POSITIONS
+        mask: NDArray[np.bool_] = _MASKS[len(self._deciding[1].options) if self._deciding else 1]
+        return mask.copy()
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -88,8 +86,9 @@ class NumericView(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorAr
         draft = draft.choose(menu.answers[action])
         if draft.action is not None:
             return self._play(draft, draft.action)
-        info = {"task": self._inner.task.id, "errors": 0, "messages": []}
-        return self._show(draft), 0.0, False, False, info | {"action_mask": self.action_masks()}
+        observation = self._show(draft)
+        info = {"task": self._inner.task.id, "errors": 0, "messages": [], "action_mask": self.action_masks()}
+        return observation, 0.0, False, False, info
 
     def _play(self, draft: Draft, action: Any) -> Transition:
         result, reward, terminated, truncated, info = self.env.step(action)
@@ -98,27 +97,11 @@ class NumericView(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorAr
         return observation, float(reward), terminated, truncated, info | {"action_mask": self.action_masks()}
 
     def _show(self, draft: Draft | None) -> Observation:
-        observation = np.zeros(CONTEXT_WIDTH + MAX_OPTIONS * OPTION_WIDTH, np.float32)
         self._deciding = None if draft is None else (draft, draft.menu())
-        if self._deciding:
-            menu = self._deciding[1]
-            parts = [
-                _sketch(menu.context, CONTEXT_WIDTH),
-                *(_sketch(each, OPTION_WIDTH) for each in menu.options),
-            ]
-            np.concatenate(parts, out=observation[: sum(map(len, parts))])
-        return observation
+        return sketch(self._deciding[1] if self._deciding else None)
 
     def _survey(self, name: str) -> Survey:
         environment = self._inner.catalog.environments[name]
         if environment not in _surveys:
             _surveys[environment] = survey({name: environment})
         return _surveys[environment]
-
-
-@lru_cache(1 << 15)
-def _sketch(bags: tuple[str, ...], width: int) -> Observation:
-    """Signed feature hashing, cut off at ±1."""
-    hashes = np.array(hash_words(" ".join(bags)), np.int64)
-    counts = np.bincount(hashes % width, np.where(hashes >> 31, 1.0, -1.0), width)
-    return counts.clip(-1, 1).astype(np.float32)

@@ -57,9 +57,11 @@ class SqlWorkspace:
 
     def call(self, name: str, arguments: dict[str, Any]) -> CallResult:
         tool = self.compiled.tools[name]
-        arguments, problem = tool.read(arguments)
+        arguments, values = tool.read(arguments)
         try:
-            result = CallResult.failure(name, arguments, problem) if problem else self._run(tool, arguments)
+            if isinstance(values, str):
+                raise ToolError(values)
+            result = self._run(tool, arguments, values)
         except ToolError as error:
             result = CallResult.failure(name, arguments, str(error))
         if not self._log and not result.changes and (never := self.hidden.rules.never):
@@ -85,10 +87,10 @@ class SqlWorkspace:
         with self.transaction() as transaction:
             return transaction.against(conditions, self.hidden.scope, must_hold)
 
-    def _run(self, tool: Tool, arguments: dict[str, Any]) -> CallResult:
+    def _run(self, tool: Tool, arguments: dict[str, Any], values: dict[str, Any]) -> CallResult:
         never, breached = self.hidden.rules.never, None
         with self._overlay.transaction(tool.writes, tool.reaches) as transaction:
-            reply = tool.run(transaction, arguments)
+            reply = tool.run(transaction, values)
             if never and transaction.changes and self.breach is None:
                 breached = transaction.against(never, self.hidden.scope, must_hold=False)
         if transaction.changes:

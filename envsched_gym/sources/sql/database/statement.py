@@ -46,7 +46,7 @@ class Statement:
 
     def decode(self, row: Row) -> dict[str, Any]:
         """A result row as the agent sees it, with booleans and nested values restored."""
-        record = dict(zip(self.columns, row, strict=True))
+        record = dict(zip(self.columns, row))  # noqa: B905 (the keyword costs as much as the rest)
         for name, decoder in self.decoders:
             record[name] = decoder(record[name])
         return record
@@ -61,11 +61,16 @@ class Statement:
             yield record
 
 
+def may_be_deep(json: str) -> bool:
+    """Whether it has enough brackets to nest past the limit."""
+    return len(json) > 2 * limits.NESTING and json.count("[") + json.count("{") > limits.NESTING
+
+
 def _nested(value: Any) -> Any:
     if isinstance(value, str) and value[:1] in ("[", "{"):
         try:
             parsed = orjson.loads(value)
-            return value if len(value) > 2 * limits.NESTING and too_deep(parsed) else parsed
+            return value if may_be_deep(value) and too_deep(parsed) else parsed
         except orjson.JSONDecodeError:
             pass
     return value

@@ -7,6 +7,12 @@ import apsw
 from envsched_gym.spec.tables import Column, Table, encode
 
 _STORAGE = {"integer": "INTEGER", "boolean": "INTEGER", "number": "REAL"}
+_ENFORCED = ({"type": "string"}, {"type": "integer", "minimum": -(2**63), "maximum": 2**63 - 1})
+
+
+def _bare_schema(column: Column) -> dict[str, object]:
+    """Without the default, and without null, which NOT NULL sees to."""
+    return {key: value for key, value in column.schema.items() if key != "default"} | {"type": column.type}
 
 
 class TableSql:
@@ -36,6 +42,8 @@ class TableSql:
             if target == table.name
         ]
         """For each field that refers to this table: its table, and a query for a row that refers to a key."""
+        self.unenforced = [at for at, column in enumerate(table.columns) if _bare_schema(column) not in _ENFORCED]
+        """The positions of the columns whose schemas ask for more than SQLite's types do."""
 
     @property
     def create(self) -> str:

@@ -117,8 +117,10 @@ class Transaction:
         try:
             cursor = self.database.cursor.execute(sql, values)
             rows = list(islice(cursor, _UNMEASURED_ROWS))
+            if len(rows) < _UNMEASURED_ROWS:
+                return rows
             room = limits.LOAD_RESULT_BYTES if self._loading else limits.RESULT_BYTES
-            for row in cursor if len(rows) == _UNMEASURED_ROWS else ():
+            for row in cursor:
                 rows.append(row)
                 room -= sum(len(value) if isinstance(value, str | bytes) else 2 for value in row)
                 if room < 0 or len(rows) > limits.ROWS:
@@ -129,6 +131,7 @@ class Transaction:
 
     def holds(self, condition: Statement, values: Any, every_row: bool = True) -> bool:
         """Whether it gives rows, and the first value is neither 0 nor NULL in every row, or else in any."""
+        self.database.sandbox.clock = None
         try:
             truths = {row[0] not in (None, 0) for row in self.database.cursor.execute(condition.sql, values)}
         except _REFUSALS as error:

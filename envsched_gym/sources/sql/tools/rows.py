@@ -37,6 +37,8 @@ class Rows(MutableMapping[Any, dict[str, Any]]):
         self._suspect: dict[_Loan, None] = {}  # an ordered set of those that may differ from what is stored
 
     def __getitem__(self, key: Any) -> dict[str, Any]:
+        if type(key) in (str, int) and (loan := self._lent.get((key,))):
+            return loan.held[0]
         found = self._find(key)
         if found is None:
             raise KeyError(key)

@@ -9,6 +9,7 @@ from envsched_gym.sources.sql.database.statement import Compiler, Statement
 from envsched_gym.sources.sql.database.transaction import Transaction
 from envsched_gym.spec.files.source import Faults, Where
 from envsched_gym.spec.models import StepSpec
+from envsched_gym.spec.tables import Row
 from envsched_gym.spec.text import check_names, render
 
 _DEFAULT_ERRORS = {"one": "Not found.", "check": "Not allowed."}
@@ -33,13 +34,11 @@ def run_steps(steps: list[SqlStep], transaction: Transaction, scope: dict[str, A
             row = transaction.first(statement.sql, scope)
             found = row is not None
             if row is not None:
-                reply = dict(zip(statement.columns, row, strict=True))
-                kept = {name: scope[name] for name in step.hidden if not _is_respelt(scope[name], reply[name])}
-                scope.update(reply, **kept)
-                if statement.decoders:
-                    reply = statement.decode(row)
+                reply = statement.decode(row)
+                if step is not steps[-1]:
+                    _add_names(step, row, scope)
         elif step.verb == "all":
-            reply = [statement.decode(row) for row in transaction.all(statement.sql, scope)]
+            reply = list(map(statement.decode, transaction.all(statement.sql, scope)))
             found = bool(reply)
         elif step.verb == "check":
             found = transaction.holds(statement, scope)
@@ -49,6 +48,12 @@ def run_steps(steps: list[SqlStep], transaction: Transaction, scope: dict[str, A
         if not found and step.otherwise is not None:
             raise ToolError(render(step.otherwise, scope, step.where))
     return reply
+
+
+def _add_names(step: SqlStep, row: Row, scope: dict[str, Any]) -> None:
+    for name, value in zip(step.statement.columns, row):  # noqa: B905
+        if name not in step.hidden or _is_respelt(scope[name], value):
+            scope[name] = value
 
 
 def _is_respelt(given: Any, stored: Any) -> bool:

@@ -45,31 +45,27 @@ class Tool:
         self.reaches = None if self.writes else database.tables_used([step.statement for step in self.steps])
         """The tables that a call may look at. None for all."""
 
-    def read(self, arguments: dict[str, Any]) -> tuple[dict[str, Any], str | None]:
-        """The arguments in the parameters' types, with their defaults, and what is wrong with them."""
-        if not self._is_plain(arguments):
+    def read(self, arguments: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any] | str]:
+        """The arguments in the parameters' types, with their defaults. Then the values for `run`, or a problem."""
+        types, plain = self._types, len(arguments) == len(self._types)
+        for key, value in arguments.items():  # they usually come as scalars of the right types
+            if type(value) is not types.get(key):
+                plain = False
+        if not plain:
             arguments = coerce_arguments(arguments, self.parameters)
-        problem = self.validator.problem(arguments)
-        return arguments, problem and f"Invalid arguments for {self.name}: {problem}."
+        if problem := self.validator.problem(arguments):
+            return arguments, f"Invalid arguments for {self.name}: {problem}."
+        return arguments, arguments if self.handler else self._scope | (arguments if plain else self._bound(arguments))
 
-    def run(self, transaction: Transaction, arguments: dict[str, Any]) -> str:
-        """The result as JSON, for arguments from `read`. A refusal is a `ToolError`."""
+    def run(self, transaction: Transaction, values: dict[str, Any]) -> str:
+        """The result as JSON. A refusal is a `ToolError`."""
         if self.handler:
-            reply = self._run_handler(self.handler, transaction, arguments)
+            reply = self._run_handler(self.handler, transaction, values)
         else:
-            scope = self._scope | (arguments if self._is_plain(arguments) else self._bound(arguments))
-            reply = _as_reply(run_steps(self.steps, transaction, scope))
+            reply = _as_reply(run_steps(self.steps, transaction, values))
         if transaction.changes:
             check_integrity(transaction)
         return reply
-
-    def _is_plain(self, arguments: dict[str, Any]) -> bool:
-        """Whether every parameter has a scalar of its own type, as it usually has."""
-        types = self._types
-        for key, value in arguments.items():
-            if type(value) is not types.get(key):
-                return False
-        return len(arguments) == len(types)
 
     def _bound(self, arguments: dict[str, Any]) -> dict[str, Any]:
         """A `number` is bound as a real, so that 5 and 5.0 divide alike, unless that would change it."""
