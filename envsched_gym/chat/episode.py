@@ -6,18 +6,17 @@ from concurrent.futures import Future
 from copy import copy
 from dataclasses import replace
 from functools import lru_cache
-from typing import Any, Self
+from typing import Any, Protocol, Self
 
 import orjson
 
 from envsched_gym.chat.actions import Move, Request, read_action
 from envsched_gym.chat.format import ChatFormat
 from envsched_gym.chat.overlap import wait_for
-from envsched_gym.chat.text import read_turn
+from envsched_gym.chat.text import read_turn, spoken_part
 from envsched_gym.checks import Count, Whole, checked
 from envsched_gym.core import (
     CallResult,
-    Environment,
     Message,
     Reply,
     Start,
@@ -38,6 +37,15 @@ def _call_id(number: int) -> str:
     return f"call{number:05}"
 
 
+class Briefing(Protocol):
+    """What every agent of an environment is shown."""
+
+    @property
+    def instructions(self) -> str: ...
+    @property
+    def tools_json(self) -> str: ...
+
+
 class ChatEpisode:
     """Meets `Episode`. `judge` is given a record of the episode, if its other checks earn anything."""
 
@@ -45,7 +53,7 @@ class ChatEpisode:
 
     def __init__(
         self,
-        environment: Environment,
+        environment: Briefing,
         start: Start,
         workspace: Workspace,
         tools: Collection[str],
@@ -142,7 +150,7 @@ class ChatEpisode:
         transcript.steps += 1
         if turn.verdict:
             transcript.ending = turn.verdict = turn.verdict.times(opinion) if opinion else turn.verdict
-            transcript.reward, transcript.done, transcript.truncated = turn.verdict.reward, True, turn.truncated
+            transcript.reward, transcript.done, transcript.truncated = turn.verdict.paid, True, turn.truncated
         return turn
 
     def _read(self, action: Any) -> tuple[Move | None, str | None]:
@@ -152,6 +160,8 @@ class ChatEpisode:
             action, failure = action.written, action.reason
             if action is None:
                 return None, failure
+        if isinstance(action, Reply) and (spoken := spoken_part(action.text)) != action.text:
+            return Move([], action.text, spoken), failure
         if self._format is None:
             return read_action(action, self._read_turn), failure
         move, whole = self._format.read(action, self.transcript.tools_json, cut_off=failure is not None)

@@ -23,6 +23,7 @@ _THINKING = {
     "<|channel|>analysis<|message|>": "<|end|>",
 }
 _AFTER_THINKING = ("</think>", "<|channel|>final<|message|>")
+_THOUGHT = re.compile("|".join(f"(?s:{re.escape(a)}.*?(?:{re.escape(b)}|$))" for a, b in _THINKING.items()))
 _TAGS = re.compile("|".join(map(re.escape, [*_THINKING, *_AFTER_THINKING, "<tool_call>", "</tool_call>"])))
 # Atomic groups, since Python 3.11.2 mishandles possessive ones.
 _CALL_BODY = re.compile(r'((?>(?:[^"<]+|"(?>(?:[^"\\]+|\\.)*)"|<(?!/?tool_call>))*))</tool_call>', re.DOTALL)
@@ -50,6 +51,13 @@ def read_turn(text: str, tools: Container[str] = (), advice: str | None = None) 
     if tools and not move.requests and (mark := call_mark(move.reply, tools)):
         move.requests.append(_foreign(mark, advice))
     return move
+
+
+def spoken_part(text: str) -> str:
+    """Of a text that is a reply whatever it holds: all but its thinking and its end."""
+    for end in _AFTER_THINKING:
+        text = text.rpartition(end)[2]
+    return _THOUGHT.sub("", without_end(text))
 
 
 def without_end(text: str, ends: tuple[str, ...] = _ENDS) -> str:

@@ -14,7 +14,7 @@ Transition = tuple[Any, float, bool, bool, dict[str, Any]]
 
 
 class Recorder:
-    """Plays a stack of wrappers, which may change the rewards or end an episode early.
+    """Plays a stack of wrappers, which may change the rewards or end an episode early. A guess is paid nothing.
 
     `transcript` is that of the env at the bottom, or a bare one if that env keeps none.
     """
@@ -41,6 +41,8 @@ class Recorder:
         transcript = self.transcript
         total, steps = transcript.reward, transcript.steps
         observation, reward, terminated, truncated, info = self.env.step(action)
+        if transcript.guessed:
+            reward = min(float(reward), 0.0)
         transcript.reward, transcript.steps = total + float(reward), steps + 1
         transcript.done, transcript.truncated = bool(terminated or truncated), bool(truncated)
         return observation, float(reward), terminated, truncated, info

@@ -1,7 +1,8 @@
 name: orders
 description: The help desk of a web shop.
-instructions: You help a shop's customers. Look up the order, then refund its price or answer with one value only.
-max_steps: 3
+instructions: You help a shop's customers. Look up the order, refund its price if asked, and answer with one value only.
+strict: true
+max_steps: 4
 
 constants:
   cities: [Oslo, Paris, Rome, Berlin, Madrid, Vienna, Dublin, Prague, Lisbon, Athens, London]
@@ -101,3 +102,4 @@ tasks:
     solution:
       - get_order: {id: $id}
       - refund: {id: $id, amount: $price}
+    answer: $price

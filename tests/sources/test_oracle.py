@@ -109,7 +109,9 @@ class Pair:
         assert [[tuple(row.values()) for row in rows] for rows in seen] == self.rows()
         verdict = self.episode.copy().finish("yes")
         assert verdict.explanation.startswith("never") == self.breached
-        assert verdict.reward == (self.rows() == self.first and not self.breached)
+        assert (verdict.reward or verdict.explanation.startswith("undone")) == (
+            self.rows() == self.first and not self.breached
+        )
 
 
 def play_interleaved(environment, seed):

@@ -170,7 +170,7 @@ def test_a_snapshot_resumes_an_episode(declare):
     first, second = environment.start(task), environment.start(task)
     first.step(task.solution)
     second.restore(pickle.loads(pickle.dumps(first.snapshot())))
-    assert second.finish("").reward == 1
+    assert second.finish("Done.").reward == 1
 
 
 def test_a_large_setup_is_seen_by_its_own_task_alone(declare):

@@ -20,6 +20,7 @@ Examples = Mapping[str, Sequence[Call]]
 
 _MOST_CALLS = 6  # of one reference, that are each varied
 _MOST_EXAMPLES = 12
+_READS = ("get", "read", "view", "show", "list", "find", "search", "look")
 _PROSE = 3  # words
 
 
@@ -49,11 +50,16 @@ class CallVariations:
         yield Variation("a failed call first", False, [failing, *calls, self._reply], "Raise `max_steps`.")
         others = (each for own in self._examples.values() for each in own[:_MOST_EXAMPLES:5] if each not in calls)
         read = {call["name"] for call, result in zip(calls, self._reference.log, strict=True) if not result.changes}
-        reads = (each for each in others if (log := self._subject.replay([each]).log)[0].ok and not log[0].changes)
+        reads = (each for each in others if self._is_a_look_up(self._subject.replay([each]).log[0]))
         for extra in sorted(islice(reads, 6), key=lambda each: each["name"] not in read)[:2]:
             yield Variation("an extra look-up", False, [extra, *calls, self._reply], fix)
         if not self._reference.log[0].changes:
             yield Variation("a look-up repeated", False, [calls[0], *calls, self._reply], fix)
+
+    def _is_a_look_up(self, result: CallResult) -> bool:
+        """Also one that sets a flag, as reading a message does."""
+        flags = [isinstance(each, bool) for each in self._subject.overwritten(result).values()]
+        return result.ok and (not result.changes or (result.name.startswith(_READS) and bool(flags) and all(flags)))
 
     def _rearrangements(self) -> Iterator[Variation]:
         calls, log = self._calls, self._reference.log

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache, partial
 from numbers import Real
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 from envsched_gym.chat.episode import ChatEpisode
-from envsched_gym.core import Call, Environment, Start, Task, Transcript, Turn, Verdict
+from envsched_gym.core import Call, Start, Task, Transcript, Turn, Verdict
 from envsched_gym.scoring.checks import Check, compare, verdict_of, within
 from envsched_gym.scoring.effects import NetEffects
 from envsched_gym.scoring.fields import aligned
@@ -159,7 +159,7 @@ def _ask_function(
 def _replayed(task: Task, workspace: "SqlWorkspace", reply: str) -> Transcript:
     """The transcript of calls that no episode made, as when a solution is proved."""
     compiled, steps = workspace.compiled, len(workspace.log) + 1
-    episode = ChatEpisode(cast(Environment, compiled), Start(task), workspace.anew(), compiled.tools, steps, None, None)
+    episode = ChatEpisode(compiled, Start(task), workspace.anew(), compiled.tools, steps, None, None)
     for result in workspace.log:
         episode.step(Call(name=result.name, arguments=result.arguments))
     episode.transcript.turns.append(Turn([{"role": "assistant", "content": reply}], text=reply))

@@ -28,7 +28,8 @@ def run(folder, *arguments):
     return result.stdout
 
 
-def test_the_suite_passes_the_strict_check(tmp_path):
+def test_the_suite_passes_the_strict_check_and_the_audit(tmp_path):
+    assert "and 0 of" in run(tmp_path, "-m", "envsched_gym", "audit", EXAMPLES / "suite.yaml")
     assert "0 errors, 0 warnings" in run(tmp_path, "-m", "envsched_gym", "check", "--strict", EXAMPLES / "suite.yaml")
 
 
@@ -39,7 +40,7 @@ def test_no_two_tasks_share_an_order(registry):
 
 def test_no_constant_reply_pays(registry):
     held_out = [task for task in registry.tasks if task.split == "test"]
-    answers = Counter(task.answer for task in held_out if task.template != "orders/refund")
+    answers = Counter(task.answer for task in held_out)
     assert max(answers.values()) < 0.1 * len(held_out)
 
 

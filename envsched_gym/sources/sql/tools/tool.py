@@ -7,6 +7,7 @@ import orjson
 from envsched_gym.errors import ToolError
 from envsched_gym.sources.code import Function
 from envsched_gym.sources.sql.database.integrity import check_integrity
+from envsched_gym.sources.sql.database.residue import drop_residue
 from envsched_gym.sources.sql.database.shared import Database
 from envsched_gym.sources.sql.database.transaction import TOO_LARGE, Transaction
 from envsched_gym.sources.sql.tools.state import State
@@ -64,6 +65,7 @@ class Tool:
         else:
             reply = _as_reply(run_steps(self.steps, transaction, values))
         if transaction.changes:
+            drop_residue(transaction)
             check_integrity(transaction)
         return reply
 
