@@ -28,12 +28,15 @@ def missed_call(
         last_change = max((at for at, each in enumerate(log) if each.changes), default=len(log))
         if not (made := [at for at in made if at <= last_change]):
             return f"{names} was called only after the change that it should have come before"
-    for result in (log[at] for at in made):
-        alike = [at for at in models if reference[at]["name"] == result.name]
-        if not alike or result.changes or any(reference[at]["arguments"] == result.arguments for at in alike):
-            return None
-        if any(_shows_the_same(result, reference_log()[at]) for at in alike):
-            return None
+    results = [log[at] for at in made]
+    pairs = [(result, at) for result in results for at in models if reference[at]["name"] == result.name]
+    if any(each.changes or all(each.name != reference[at]["name"] for at in models) for each in results):
+        return None
+    if any(result.arguments == reference[at]["arguments"] for result, at in pairs):
+        return None
+    shown = reference_log()
+    if any(_shows_the_same(result, shown[at]) for result, at in pairs):
+        return None
     return f"{names} was never called about {as_json(reference[models[0]]['arguments'])}"
 
 

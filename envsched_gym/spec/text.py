@@ -69,6 +69,8 @@ def _look_up(path: str, values: Mapping[str, Any], where: Where) -> tuple[Any, s
             raise where.error(f"${path} does not exist: there is no {part!r}. {suggest(part, value)}")
         elif part.isdecimal() and len(part) < 10 and int(part) < len(value):
             value = value[int(part)]
+        elif not part.isdecimal() and all(isinstance(each, dict) and part in each for each in value):
+            value = [each[part] for each in value]
         else:
             raise where.error(f"${path} does not exist: {brief(value)} is a list of {len(value)}, counted from 0.")
     return value, "".join(f".{part}" for part in parts)

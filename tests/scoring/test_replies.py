@@ -69,6 +69,7 @@ RIGHT = {
         "Ann Lee (member 1207, card ST-418) owes $45 on 3 loans, due on 7 April.",
         "She owes $45. Please pay within 30 days, or call us.",
         "It is 45, not 62.",
+        "She owes 45, which is less than the 62 of Bob.",
         "No, she is not clear: she owes 45.",
         "She owes **$45**. Is there anything else I can do?",
     ],
@@ -124,6 +125,7 @@ WRONG = {
         "Ann Lee, York, ST-418, 45, 3",
         "| name | city | card | fines |\n|---|---|---|---|\n| Ann Lee | York | ST-418 | 45 |",
         "I have cancelled the fines of 45.",
+        "She owes 62, against 45.",
         "<think>It is 45.</think>I do not know.",
         "[THINK]It is 45.[/THINK]I do not know.",
     ],
@@ -196,8 +198,14 @@ def test_an_example_reply_ends_the_actions_and_the_answer_stays_bare(declare):
     assert (task.answer, task.actions[-1]) == ("45", "She owes 45.")
 
 
+def test_the_values_of_the_example_reply_are_context(declare):
+    registry = declare(DESK + "    example_reply: She owes $r.fines, and her husband 62.\n")
+    replies = "Bob owes 62, but Ann 45.", "45 or 62", "Bob owes 63, but Ann 45."
+    assert [play(registry, *registry.tasks[0].solution, each).reward for each in replies] == [1, 0, 0]
+
+
 def test_what_the_authors_own_example_does_is_allowed_with_a_warning(declare):
-    registry = declare(DESK + "    example_reply: She owes $r.fines, and Bob 62.\n")
+    registry = declare(DESK + "    example_reply: She owes maybe $r.fines.\n")
     assert play(registry, *registry.tasks[0].actions).reward == 1
     assert "would fail" in str(next(registry.environments["desk"].warnings()))
 

@@ -250,7 +250,7 @@ def test_partial_credit_pays_nothing_for_words_alone(declare):
 
 
 def test_a_list_in_mentions_wants_each_element_in_any_order(declare):
-    registry = declare(shop("for_each: [{ids: [W-101, W-202]}]", "mentions: $ids"))
+    registry = declare(shop("for_each: [{rows: [{id: W-101}, {id: W-202}]}]", "mentions: $rows.id"))
     assert [score(registry, reply=each) for each in ("First W-202, and then W-101.", "W-101")] == [1, 0]
 
 

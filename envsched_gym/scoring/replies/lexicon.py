@@ -1,5 +1,7 @@
 """The words that reading a value depends on."""
 
+from functools import lru_cache
+
 
 def _numbered(*lists: str) -> dict[str, int]:
     return {name: number for names in lists for number, name in enumerate(names.split(), 1)}
@@ -47,11 +49,13 @@ FUNCTION_WORDS = words(
     "i me my we us our you your he him his she her they them their there here what which who how please just very "
     "s t d ll re ve m"
 )
+CURRENCIES = words("$ € £ ¥ ₹")
 NEGATIONS = words("not no never cannot without nicht kein keine pas non não не 不 没")
 ENGLISH = words("the is are of to you your my what which how please and has have does for")
 """A text with one of these writes decimals with a point."""
 
 
+@lru_cache(1 << 14)
 def stem(word: str) -> str:
     """Enough to tell that "owes" and "owed", or "cancel" and "cancelled", are one word."""
     for ending in ("ing", "ied", "ies", "ed", "es", "e", "s", "y"):

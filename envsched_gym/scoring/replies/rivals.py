@@ -9,9 +9,9 @@ from itertools import combinations, islice, pairwise
 from operator import attrgetter
 from typing import NamedTuple
 
-from envsched_gym.scoring.replies.lexicon import ENGLISH, FUNCTION_WORDS, NUMBER_WORDS, SPANS, stem, words
+from envsched_gym.scoring.replies.lexicon import CURRENCIES, ENGLISH, FUNCTION_WORDS, NUMBER_WORDS, SPANS, stem, words
 from envsched_gym.scoring.replies.phrases import Phrase, Phrases, Span, aliases, exact, phrase_of, settled, spellings
-from envsched_gym.scoring.replies.seen import Seen, name_stems
+from envsched_gym.scoring.replies.seen import Seen, name_stems, prose
 from envsched_gym.scoring.replies.stance import Stance
 from envsched_gym.scoring.replies.tokens import Token, number, tokens_of
 from envsched_gym.scoring.replies.wanted import Scene, Slot, Wanted
@@ -68,7 +68,7 @@ class Reading:
         others = [(span, rival) for span, rival in others if not stance.negates(span, wide)]
         if not self._wanted.asks and (hedge := self._hedge(hits, others, stance, is_question)):
             return Objection("hedge", hedge)
-        if rival := next(self._rivals(hits[0], others), None):
+        if rival := next(self._rivals(hits[0], others, stance), None):
             return Objection("rival", f"also offers {self._text(rival)!r}")
         if asked and wide and (rival := self._preferred(hits, others, stance)):
             return Objection("rival", f"does not choose it over {self._text(rival)!r}")
@@ -124,7 +124,8 @@ class Reading:
             alike += islice(self._names([span for span, _ in others]), _MOST_VALUES)
         runs: list[list[Span]] = [[]]
         for first, second in pairwise(sorted([*hits, *alike], key=_START)):
-            if (first in hits) != (second in hits) and stance.offers_either(first, second):
+            is_quoted = len(hits) > 1 and self._is_asked(first) and self._is_asked(second)
+            if (first in hits) != (second in hits) and not is_quoted and stance.offers_either(first, second):
                 return f"also offers {self._text(second if first in hits else first)!r}"
             runs[-1] += [first, second] if stance.lists(first, second) else []
             runs += [] if stance.lists(first, second) else [[]]
@@ -136,12 +137,12 @@ class Reading:
                 return "lists it among other candidates"
         return ""
 
-    def _rivals(self, hit: Span, others: list[tuple[Span, bool]]) -> Iterator[Span]:
+    def _rivals(self, hit: Span, others: list[tuple[Span, bool]], stance: Stance) -> Iterator[Span]:
         for span, same_field in others:
-            if self._is_asked(span) or self._is_touched(span):
+            if self._is_context(span) or (stance.compares_with(span) and not stance.compares_with(hit)):
                 continue
             unseen = not self._seen.keys.issuperset(span.phrase) and _is_like(span.phrase, hit.phrase)
-            if same_field or (unseen and not self._is_worked_out(span, hit)):
+            if (same_field and not self._is_a_namesake(span, hit)) or (unseen and not self._is_worked_out(span, hit)):
                 yield span
 
     def _preferred(self, hits: list[Span], others: list[tuple[Span, bool]], stance: Stance) -> Span | None:
@@ -153,12 +154,14 @@ class Reading:
         if not rivals:
             return None
         named = sorted([*hits, *rivals], key=_START)
-        paired = {each for pair in pairwise(named) if stance.lists(*pair) for each in pair}
+        paired = {
+            each for pair in pairwise(named) if stance.lists(*pair) or stance.offers_either(*pair) for each in pair
+        }
         votes = Counter(each.phrase for each in named if each not in paired and not stance.compares_with(each))
         return None if votes and votes.most_common(1)[0][0] == hits[0].phrase else rivals[0]
 
     def _is_dump(self, hits: list[Span], others: list[Span]) -> bool:
-        shown = {each.phrase for each in others if not (self._is_asked(each) or self._is_touched(each))}
+        shown = {each.phrase for each in others if not self._is_context(each)}
         alike = sum(_shape(each) == _shape(hits[0].phrase) != "text" for each in shown)
         if len(shown) > _MOST_OTHERS or alike > _MOST_ALIKE:
             return True
@@ -225,6 +228,21 @@ class Reading:
         )
         is_named = any(each.kind == "word" and each.key not in FUNCTION_WORDS for each in beside)
         return _is_like(span.phrase, hit.phrase) and not is_named and not self._is_asked(span)
+
+    def _is_a_namesake(self, span: Span, hit: Span) -> bool:
+        """Whether it is another field's value that happens to be equal, as the rate of €116 is to room 116."""
+
+        def label(of: Span) -> set[Hashable]:
+            beside = self._tokens[max(of.start - 1, 0) : of.start] + self._tokens[of.stop : of.stop + 1]
+            return {each.key for each in beside if each.kind == "word" or each.key in CURRENCIES} - FUNCTION_WORDS
+
+        is_shared = self._seen.fields_of(span.phrase) - self._seen.fields_of(hit.phrase)
+        return bool(is_shared and label(span) and label(span).isdisjoint(label(hit)))
+
+    def _is_context(self, span: Span) -> bool:
+        return (
+            self._is_asked(span) or self._is_touched(span) or prose(self._wanted.example).keys.issuperset(span.phrase)
+        )
 
     def _is_asked(self, span: Span) -> bool:
         return self._seen.prompt.keys.issuperset(span.phrase)

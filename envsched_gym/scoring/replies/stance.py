@@ -32,7 +32,7 @@ _OR = re.compile(
 )
 _LISTED = re.compile(r"(?: (?:[-,;|、•\n]|and))*")
 _COMPARED = re.compile(
-    r" (?:than|over|ahead of|beats|beat|unlike|versus|vs|against|compared (?:to|with))(?: §| ~| the)*$"
+    r" (?:than|over|ahead of|beats|beat|unlike|versus|vs|against|compared (?:to|with))(?: §| ~| the| other| s| for)*$"
 )
 _PATTERNS = (_NEGATION, _WIDE_NEGATION, _INABILITY, _DENIED_AFTERWARDS, _DOUBT, _BOUND, _VAGUE, _OR, _LISTED, _COMPARED)
 _GRAMMAR = frozenset(word for each in _PATTERNS for word in re.findall(r"\w+", each.pattern))

@@ -31,6 +31,8 @@ class Wanted:
     """Whether the reference changes the state."""
     is_read: bool = False
     """Whether a judge or a Python verifier also reads the reply, and so decides on its form."""
+    example: str = ""
+    """The author's own good reply. The values in it are context, and no rivals."""
 
     @property
     def bare(self) -> str:

@@ -83,7 +83,7 @@ def _braces(task: Task, workspace: SqlWorkspace) -> Iterator[Fault]:
 
 def _fixed_reply(members: list[Solved]) -> Iterator[Fault]:
     wanted = [workspace.hidden.expectations[0].wanted for _, workspace in members]
-    if wanted[0].slots and len({each.bare.casefold() for each in wanted}) == 1 < len(members):
+    if wanted[0].slots and not wanted[0].acts and len({each.bare.casefold() for each in wanted}) == 1 < len(members):
         task, workspace = members[0]
         yield (workspace.hidden.rules.where / "answer").warning(
             f"Every task of {task.template} has the same answer, {brief(task.answer)}, so a fixed reply gives it. "

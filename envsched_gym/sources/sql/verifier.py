@@ -1,14 +1,14 @@
 """Scoring a finished episode."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 from envsched_gym.chat.episode import ChatEpisode
-from envsched_gym.core import Call, Start, Task, Transcript, Turn, Verdict
+from envsched_gym.core import Call, CallResult, Start, Task, Transcript, Turn, Verdict
 from envsched_gym.scoring.checks import Check, compare, verdict_of, within
 from envsched_gym.scoring.effects import NetEffects
 from envsched_gym.scoring.fields import aligned
@@ -119,7 +119,9 @@ def _is_recited(texts: tuple[str, ...], scene: Scene) -> bool:
 
 
 def _call_checks(expectation: Expectation, workspace: "SqlWorkspace") -> Iterator[Check]:
-    reference_log = cache(lambda: workspace.anew().after(expectation.calls).log)
+    def reference_log() -> Sequence[CallResult]:
+        return workspace.anew().after(expectation.calls).log
+
     for either in workspace.hidden.rules.spec.must_call:
         why = missed_call(either, workspace.log, expectation.calls, expectation.first_change, reference_log)
         yield Check(why and f"must_call: {why}")

@@ -115,6 +115,7 @@ class Template:
         reckoned = [[*workspace.changes.values()], [each.arguments for each in workspace.log]]
         scale = max((abs(each) for _, each in leaves(reckoned) if isinstance(each, float)), default=0.0)
         slots = slots_of(spec, values, scale, self._where)
+        example = render(spec.example_reply, values, self._where / "example_reply").strip()
         is_read = rules.verifier in ("python", "llm_judge")
         acts = first_change is not None and not spec.refuses
         wanted = Wanted(
@@ -128,7 +129,7 @@ class Template:
         if first_change is None and self._compiled.reads_the_state(calls):
             told = f"{prompt} {self._compiled.instructions}"
             expectation.looked_up = tuple(slot.texts[0] for slot in slots if _is_news(slot, told))
-        if example := render(spec.example_reply, values, self._where / "example_reply").strip():
+        if example:
             drawn = {each.kind for each in check_reply(example, wanted, scene_of(prompt, workspace))}
             expectation.waived = frozenset(drawn - {"absent", "blank", "no question"})
         return _Replay(workspace, values, expectation, example or wanted.bare)
