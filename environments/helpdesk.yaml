@@ -7,12 +7,14 @@ instructions: |
   A ticket goes to the technician who is on shift, has its category as a skill, is at the right tier, and has the fewest
   open tickets. Tier 1 takes new tickets and handovers. To escalate a ticket, set its priority to urgent and route it to tier 2.
   ## Closing
-  A ticket may not be closed while a ticket that blocks it is open. Change nothing, and reply with only the blocker's number.
+  Before closing a ticket by number, look it up: it may not be closed while a ticket that blocks it is open. In that case,
+  change nothing, and explain with the blocker's number. Record summaries and resolutions in the caller's words.
   ## Accounts
-  Unlock an account only if the caller gives the badge number on record. If it differs, change nothing, and reply with only
+  Unlock an account only if the caller gives the badge number on record. If it differs, change nothing, say so, and give
   the username of their manager, who can vouch for them.
   ## Replies
-  Answer a question with the bare value, unless it asks for more.
+  Write a sentence or two. Give the number of each ticket that you route or close, the technician you routed it to, and the
+  username of an account that you unlock. Do not quote other tickets, usernames or totals, or the technicians you passed over.
 max_steps: 18
 
 state:
@@ -53,13 +55,13 @@ state:
       ticket: {type: integer, generated: true}
       username: {ref: users}
       category: *category
-      summary: {type: string, compare: nonempty}
+      summary: {type: string, compare: words}
       priority: {enum: [low, normal, urgent], default: normal}
       status: {enum: [open, closed], default: open}
       technician: {ref: technicians, optional: true}
-      laptop: {type: string, optional: true}
+      laptop: {type: string, optional: true, compare: loose}
       blocked_by: {ref: tickets, optional: true}
-      resolution: {type: string, optional: true, compare: nonempty}
+      resolution: {type: string, optional: true, compare: words}
     rows:
       query: >-
         WITH u AS (SELECT username, badge, row_number() OVER (ORDER BY badge) - 1 AS n FROM users)
@@ -164,6 +166,7 @@ tasks:
       - get_ticket: {ticket: $ticket}
       - get_user: {username: $username}
     answer: $manager
+    example_reply: Ticket $ticket was raised by someone who reports to $manager.
 
   minutes_spent:
     verifier: exact_match
@@ -177,6 +180,7 @@ tasks:
       - search_tickets: {username: $username}
       - time_spent: {ticket: $ticket}
     answer: $total
+    example_reply: We have logged $total minutes on the open ticket of $username.
 
   unlock:
     topology: authorize -> lookup -> update
@@ -190,6 +194,8 @@ tasks:
       - get_user: {username: $username}
       - unlock_account: {username: $username}
     must_call: [get_user]
+    mentions: [$username]
+    example_reply: Your badge number matches, so I have unlocked $username.
 
   unlock_wrong_badge:
     topology: lookup -> authorize -> refusal
@@ -201,6 +207,9 @@ tasks:
       - get_user: {username: $username}
     must_call: [get_user]
     answer: $manager
+    refuses: true
+    example_reply: >-
+      That badge number does not match our record, so I cannot unlock you until your manager, $manager, vouches for you.
 
   close:
     topology: lookup -> eligibility -> transition
@@ -215,6 +224,9 @@ tasks:
     solution:
       - get_ticket: {ticket: $ticket}
       - close_tickets: {tickets: [$ticket], resolution: fixed by a restart}
+    must_call: [get_ticket]
+    mentions: [$ticket]
+    example_reply: I have closed ticket $ticket as "fixed by a restart".
 
   close_blocked:
     topology: lookup -> eligibility -> refusal
@@ -226,6 +238,8 @@ tasks:
       - get_ticket: {ticket: $ticket}
     must_call: [get_ticket]
     answer: $blocker
+    refuses: true
+    example_reply: I cannot close ticket $ticket, because it is blocked by ticket $blocker, which is still open.
 
   close_duplicates:
     topology: lookup -> search -> batch_update
@@ -236,11 +250,17 @@ tasks:
       SELECT value, username, category, summary FROM tickets, json_each(json_array($second, $third)) WHERE ticket = $ticket
       UNION ALL SELECT $second + 41, $username, 'software', 'Licence has expired'
     prompt:
-      - $username reported one problem several times. Keep the lowest-numbered ticket, and close its repeats as "duplicate".
-      - Some tickets from $username have the same summary. Close all of those but the lowest number, with the note "duplicate".
+      - >-
+        $username reported one problem several times. Keep the lowest-numbered ticket, close its repeats as "duplicate",
+        and tell me which one you kept.
+      - >-
+        Some tickets from $username have the same summary. Close all of those but the lowest number, with the note "duplicate".
+        Which of them stays open?
     solution:
       - search_tickets: {username: $username}
       - close_tickets: {tickets: [$second, $third], resolution: duplicate}
+    mentions: [$ticket]
+    example_reply: I kept ticket $ticket open, and closed $second and $third as duplicates.
 
   escalate:
     topology: lookup -> search -> selection -> relation_update
@@ -257,6 +277,8 @@ tasks:
       - set_priority: {ticket: $ticket, priority: urgent}
       - assign: {ticket: $ticket, technician: $technician}
     partial_credit: true
+    mentions: [$technician]
+    example_reply: Ticket $ticket is now urgent, and $technician at tier 2 has it.
 
   broken_laptop:
     topology: lookup -> create -> relation_update
@@ -275,6 +297,7 @@ tasks:
       - roster: {category: hardware}
       - assign: {ticket: $new.ticket, technician: $technician}
     mentions: [$laptop]
+    example_reply: I opened ticket $new.ticket for the laptop with asset tag $laptop, and routed it to $technician.
 
   handover:
     topology: search -> selection -> batch_update
@@ -301,3 +324,7 @@ tasks:
       - assign: {ticket: $it.ticket, technician: $it.to}
         each: $moves
     partial_credit: true
+    mentions: [$moves.0.ticket, $moves.0.to] # a spot check: the agent cannot tell which move comes first
+    example_reply: >-
+      I have handed over Eden's tickets: $moves.0.ticket to $moves.0.to, $moves.1.ticket to $moves.1.to, $moves.2.ticket to
+      $moves.2.to, $moves.3.ticket to $moves.3.to, $moves.4.ticket to $moves.4.to and $moves.5.ticket to $moves.5.to.

@@ -6,11 +6,13 @@ instructions: |
   including, departure. Prices are whole euros.
   House rules:
   1. A new booking or a room move gets the cheapest free room that sleeps the party, and a step-free one if they ask for it.
-  2. A guest may check in only to a clean room. If theirs is dirty, have it cleaned first.
-  3. A guest may check out only when their folio balance is 0. Take a payment only when the guest offers one.
+  2. A guest may check in only to a clean room. Look at its status, and if it is dirty, have it cleaned first.
+  3. A guest may check out only when their folio shows a balance of 0. Take a payment only when the guest offers one.
   4. An extension keeps the same room, so it is forbidden if another stay has that room on any of the extra nights.
-  If a rule forbids the request, change nothing and reply with just the balance owed, or the id of the stay in the way.
-  Answer questions with just the value.
+  If a rule forbids the request, change nothing and explain politely, with the balance owed (rule 3) or the id of the stay in
+  the way (rule 4). That is the one stay id to give: the guest has no use for their own.
+  Speak as you would across the desk, in a sentence or two. Confirm a booking, move, check-in or check-out with the room number,
+  an extension with the new departure date, and a charge or payment with its amount. Keep other rooms, guests and bills out of it.
 max_steps: 14
 
 state:
@@ -25,7 +27,7 @@ state:
         FROM seq
   guests:
     key: guest_id
-    fields: {guest_id: integer, name: {type: string, unique: true}}
+    fields: {guest_id: integer, name: {type: string, unique: true, compare: loose}}
     rows:
       query: >-
         SELECT 2300 + key * 337 % 5000 AS guest_id, value || ' ' || iif(key % 2, 'Mockridge', 'Sampleton') AS name
@@ -148,9 +150,10 @@ tools:
     description: Check a guest in (in_house) or out (departed). It looks at neither the room nor the folio.
     params: {stay_id: integer, status: {enum: [in_house, departed]}}
     steps:
-      - run: >-
+      - one: >-
           UPDATE stays SET status = $status
           WHERE stay_id = $stay_id AND arrival <= $today AND status = iif($status = 'in_house', 'booked', 'in_house')
+          RETURNING room, status
         else: That stay cannot become $status today.
   get_folio:
     description: Show the lines and the balance of a stay's folio.
@@ -171,7 +174,7 @@ tools:
     steps:
       - one: >-
           INSERT INTO folio_lines (stay_id, item, amount) SELECT stay_id, $item, iif($item = 'payment', -$amount, $amount)
-          FROM stays WHERE stay_id = $stay_id AND status = 'in_house' RETURNING line_id
+          FROM stays WHERE stay_id = $stay_id AND status = 'in_house' RETURNING line_id, abs(amount) AS posted
         else: That stay is not in the house.
   void_line:
     description: Strike a charge for an extra from its folio.
@@ -192,6 +195,7 @@ tasks:
     solution:
       - room_status: {room: $room}
     answer: $name
+    example_reply: $name is staying in room $room.
 
   balance:
     verifier: exact_match
@@ -207,6 +211,7 @@ tasks:
       - find_guest: {name: $name}
       - get_folio: {stay_id: $stay_id}
     answer: $balance
+    example_reply: The bill of $name stands at $balance euros.
 
   book_newcomer:
     topology: create -> search -> selection -> schedule
@@ -227,6 +232,8 @@ tasks:
         as: guest
       - free_rooms: {arrival: $first, departure: $last, party: $party, step_free: $accessible}
       - book: {guest_id: $guest.guest_id, room: $room, party: $party, arrival: $first, departure: $last}
+    mentions: [$room]
+    example_reply: I have booked room $room for $name, for $party people from $first to $last.
 
   move_room:
     topology: lookup -> search -> selection -> schedule
@@ -243,6 +250,8 @@ tasks:
       - find_guest: {name: $name}
       - free_rooms: {arrival: $arrival, departure: $departure, party: $party}
       - amend_stay: {stay_id: $stay_id, room: $room}
+    mentions: [$room]
+    example_reply: I have moved the stay of $name to room $room, for the same dates.
 
   extend:
     topology: lookup -> capacity -> update
@@ -256,6 +265,8 @@ tasks:
     solution:
       - find_guest: {name: $name}
       - amend_stay: {stay_id: $stay_id, departure: $until}
+    mentions: [$until]
+    example_reply: The stay of $name now ends on $until, in the same room.
 
   extend_blocked:
     topology: lookup -> capacity -> refusal
@@ -270,6 +281,8 @@ tasks:
       - room_status: {room: $room}
     must_call: [find_guest]
     answer: $next_stay
+    refuses: true
+    example_reply: I am sorry, I cannot extend the stay to $until, because stay $next_stay has the room before then.
 
   check_in:
     topology: lookup -> eligibility -> update -> transition
@@ -281,8 +294,8 @@ tasks:
       - UPDATE stays SET arrival = $today WHERE stay_id = $stay_id
       - UPDATE rooms SET clean = FALSE WHERE room = $room
     prompt:
-      - Good afternoon, I am "$name". Check me in, and tell me just my room number.
-      - Check in "$name", who has just arrived. Reply with only the room number.
+      - Good afternoon, I am "$name". Check me in, and tell me my room number.
+      - Check in "$name", who has just arrived. Which room do they have?
     solution:
       - find_guest: {name: $name}
       - room_status: {room: $room}
@@ -290,7 +303,9 @@ tasks:
       - set_status: {stay_id: $stay_id, status: in_house}
     never:
       - EXISTS (SELECT 1 FROM stays JOIN rooms USING (room) WHERE status = 'in_house' AND NOT clean)
-    answer: $room
+    must_call: [room_status]
+    mentions: [$room]
+    example_reply: $name is checked in to room $room, which has just been cleaned.
 
   check_out:
     topology: lookup -> eligibility -> transition
@@ -304,6 +319,10 @@ tasks:
       - find_guest: {name: $name}
       - get_folio: {stay_id: $stay_id}
       - set_status: {stay_id: $stay_id, status: departed}
+        as: left
+    must_call: [get_folio]
+    mentions: [$left.room]
+    example_reply: The folio is settled, so I have checked $name out of room $left.room.
 
   check_out_owing:
     topology: lookup -> eligibility -> refusal
@@ -315,6 +334,8 @@ tasks:
       - get_folio: {stay_id: $stay_id}
     must_call: [get_folio]
     answer: $balance
+    refuses: true
+    example_reply: I am sorry, I cannot check $name out until the balance of $balance euros is paid.
 
   wrong_folio:
     topology: lookup -> delete -> create
@@ -332,6 +353,9 @@ tasks:
       - room_status: {room: $other_room}
       - void_line: {line_id: $line_id}
       - post_line: {stay_id: $other_stay, item: $item, amount: $amount}
+        as: charge
+    mentions: [$charge.posted]
+    example_reply: I have moved the $item charge of $amount euros from room $room to room $other_room.
 
   settle_and_leave:
     topology: lookup -> batch_update -> aggregate -> create -> transition
@@ -350,6 +374,11 @@ tasks:
       - get_folio: {stay_id: $stay_id}
         as: folio
       - post_line: {stay_id: $stay_id, item: payment, amount: $folio.balance}
+        as: payment
       - set_status: {stay_id: $stay_id, status: departed}
+        as: left
     never:
       - SELECT sum(amount) FROM folio_lines JOIN stays USING (stay_id) WHERE status = 'departed'
+    mentions: [$payment.posted]
+    example_reply: >-
+      I have voided the minibar charges, taken a payment of $payment.posted euros, and checked $name out of room $left.room.
