@@ -9,8 +9,11 @@ instructions: |
   Settlement. A claim goes from open to assessed to paid. The payout is the assessed loss less the deductible, capped by the
   policy's limit. A claim is approved by the manager with the lowest authority that still covers its payout.
 
-  If you must turn a claim down, change nothing. Reply with only the amount in arrears or, if the peril is not covered, the
-  policy number. Answer questions with only the value.
+  Refusals. If you must turn a claim down, change nothing, and give the reason in a sentence: with the amount in arrears or,
+  if the peril is not covered, with the policy number.
+  Correspondence. Write in short, full sentences. Quote the number of a claim that you open or withdraw, or of a policy that you
+  amend. State the payout of a claim that you pay, and name the adjuster to whom you give any claim. Do not cite any
+  other claim, policy or adjuster, nor their figures.
 max_steps: 17
 
 state:
@@ -140,7 +143,9 @@ tools:
     description: Give an open claim to an adjuster.
     params: {claim_id: integer, adjuster_id: string}
     steps:
-      - run: UPDATE claims SET adjuster_id = $adjuster_id WHERE claim_id = $claim_id AND status = 'open'
+      - one: >-
+          UPDATE claims SET adjuster_id = $adjuster_id WHERE claim_id = $claim_id AND status = 'open'
+          RETURNING claim_id, (SELECT name FROM adjusters WHERE adjuster_id = $adjuster_id) AS name
         else: No open claim has that id.
   record_assessment:
     description: Record the loss that the adjuster found. The claim becomes assessed.
@@ -192,6 +197,7 @@ tasks:
       - search_claims: {claim_id: $claim_id}
       - find_policy: {policy_no: $policy_no}
     answer: $deductible
+    example_reply: The deductible on claim $claim_id is $$$deductible.
 
   losses_to_date:
     verifier: exact_match
@@ -205,6 +211,7 @@ tasks:
       - find_policy: {email: $email}
       - loss_history: {policy_no: $policy_no}
     answer: $total
+    example_reply: The assessed losses of $email come to $$$total in all.
 
   drop_peril:
     topology: lookup -> update
@@ -218,6 +225,8 @@ tasks:
     solution:
       - find_policy: {email: $email}
       - set_cover: {policy_no: $policy_no, perils: [$first, $second]}
+    mentions: [$policy_no]
+    example_reply: I have taken $peril off policy $policy_no, which still covers $first and $second.
 
   new_claim:
     topology: lookup -> create -> relation_update
@@ -235,6 +244,10 @@ tasks:
         as: claim
       - list_adjusters: {peril: $peril}
       - assign_claim: {claim_id: $claim.claim_id, adjuster_id: $adjuster_id}
+        as: assigned
+    must_call: [find_policy]
+    mentions: [$claim.claim_id, [$adjuster_id, $assigned.name]]
+    example_reply: I have opened claim $claim.claim_id for the $peril loss on $day, and given it to $assigned.name.
 
   claim_in_arrears:
     topology: lookup -> eligibility -> refusal
@@ -249,6 +262,8 @@ tasks:
       - find_policy: {email: $email}
     must_call: [find_policy]
     answer: $arrears
+    refuses: true
+    example_reply: I cannot open this claim, because the policy is $$$arrears in arrears.
 
   claim_not_covered:
     topology: lookup -> eligibility -> refusal
@@ -261,6 +276,8 @@ tasks:
       - find_policy: {email: $email}
     must_call: [find_policy]
     answer: $policy_no
+    refuses: true
+    example_reply: I cannot open this claim, because policy $policy_no does not cover $peril.
 
   withdraw:
     topology: lookup -> join -> delete
@@ -273,6 +290,8 @@ tasks:
       - find_policy: {email: $email}
       - search_claims: {policy_no: $policy_no}
       - withdraw_claim: {claim_id: $claim_id}
+    mentions: [$claim_id]
+    example_reply: I have withdrawn claim $claim_id.
 
   settle:
     topology: lookup -> eligibility -> transition
@@ -287,6 +306,8 @@ tasks:
       - quote_settlement: {claim_id: $claim_id}
         as: quote
       - pay_claim: {claim_id: $claim_id, amount: $quote.payout, manager_id: $manager_id}
+    mentions: [$quote.payout]
+    example_reply: I have paid $$$quote.payout on claim $claim_id, with the approval of $manager_id.
 
   assess_and_settle:
     topology: lookup -> join -> update -> selection -> transition
@@ -296,8 +317,8 @@ tasks:
       WHERE status = 'open' AND authority >= min(loss - (terms ->> 'deductible'), terms ->> 'limit') GROUP BY claim_id
     sample: 12
     prompt:
-      - The adjuster puts the loss on the open claim of $email at $loss. Record it, pay the claim, and reply with only the payout.
-      - The open claim of $email was assessed today at $loss. Take it through to payment, then give me just the sum paid.
+      - The adjuster puts the loss on the open claim of $email at $loss. Record it, pay the claim, and tell me the payout.
+      - The open claim of $email was assessed today at $loss. Take it through to payment, then tell me the sum paid.
     solution:
       - find_policy: {email: $email}
       - search_claims: {policy_no: $policy_no}
@@ -305,7 +326,8 @@ tasks:
       - quote_settlement: {claim_id: $claim_id}
         as: quote
       - pay_claim: {claim_id: $claim_id, amount: $quote.payout, manager_id: $manager_id}
-    answer: $quote.payout
+    mentions: [$quote.payout]
+    example_reply: I recorded the loss of $$$loss on claim $claim_id and paid $$$quote.payout, with the approval of $manager_id.
 
   hand_over:
     topology: lookup -> search -> batch_update
@@ -330,4 +352,7 @@ tasks:
       - search_claims: {adjuster_id: $adjuster_id, status: open}
         as: files
       - assign_claim: {claim_id: $it.claim_id, adjuster_id: $cover}
+        as: handed
         each: $files
+    mentions: [[$cover, $handed.0.name]]
+    example_reply: $adjuster_id is now on leave, and $handed.0.name ($cover) has taken over all $cases open claims.

@@ -8,8 +8,11 @@ instructions: |
   the queue does not check this. Queueing uses up the instrument's draw from the sample, so there must be that much.
   Disposal. Discard only what you are asked to.
 
-  If a run cannot be queued, change nothing and reply with only the reason: the calibration_due date if it has passed,
-  or else the volume that the sample has left. Give answers as the bare value, without a unit, and dates as YYYY-MM-DD.
+  If a run cannot be queued, change nothing and say why: give the calibration_due date if it has passed, or else the volume
+  that the sample has left.
+  Report as in a lab notebook, in a sentence or two. Note the label of each tube that you queue or discard, the id of a new run,
+  and the freezer that you move a sample to. Omit the readings, volumes, runs and labels of other samples, and any freezer
+  that played no part.
 constants: {today: "2025-05-12"}
 max_steps: 16
 
@@ -170,6 +173,7 @@ tasks:
       - get_study: {study: $study_id}
         as: study
     answer: $study.total_volume
+    example_reply: The study that $label belongs to has $study.total_volume microlitres in store.
 
   elisa_reading:
     verifier: exact_match
@@ -183,6 +187,7 @@ tasks:
       - scan: {label: $label}
       - list_runs: {sample_id: $sample_id}
     answer: $reading
+    example_reply: The ELISA reading of $label was $reading.
 
   higher_reading:
     verifier: exact_match
@@ -193,14 +198,15 @@ tasks:
       FROM measured a JOIN measured b ON a.reading <> b.reading
     sample: 12
     prompt:
-      - What is the higher of the ELISA readings of $a and $b?
-      - Compare the ELISA results of $a and $b, and reply with the higher reading.
+      - What is the higher of the ELISA readings of $a and $b? I do not need the lower one.
+      - Compare the ELISA results of $a and $b, and report the higher reading, leaving out the other.
     solution:
       - scan: {label: $a}
       - list_runs: {sample_id: $a_id}
       - scan: {label: $b}
       - list_runs: {sample_id: $b_id}
     answer: $higher
+    example_reply: The higher of the two ELISA readings is $higher.
 
   queue:
     topology: lookup -> capacity -> create
@@ -214,6 +220,10 @@ tasks:
       - scan: {label: $label}
       - find_instrument: {assay: $assay}
       - queue_run: {sample_id: $sample_id, instrument: $instrument}
+        as: run
+    must_call: [find_instrument]
+    mentions: [$run.run_id, $label]
+    example_reply: I have queued $label for $assay on $instrument, as run $run.run_id.
 
   queue_uncalibrated:
     topology: lookup -> eligibility -> refusal
@@ -226,6 +236,8 @@ tasks:
       - find_instrument: {assay: $assay}
     must_call: [find_instrument]
     answer: $due
+    refuses: true
+    example_reply: I cannot queue $label, because the $assay instrument was due for calibration on $due.
 
   queue_too_little:
     topology: lookup -> capacity -> refusal
@@ -238,6 +250,8 @@ tasks:
       - find_instrument: {assay: $assay}
     must_call: [scan]
     answer: $remaining
+    refuses: true
+    example_reply: I cannot queue $label, because it has only $remaining microlitres left, which is too little for $assay.
 
   aliquot_and_queue:
     topology: lookup -> create -> relation_update
@@ -254,6 +268,10 @@ tasks:
       - make_aliquot: {parent_id: $sample_id, volume: $amount, label: $tube}
         as: aliquot
       - queue_run: {sample_id: $aliquot.sample_id, instrument: $instrument}
+        as: run
+    must_call: [find_instrument]
+    mentions: [$run.run_id, $tube]
+    example_reply: I took $amount microlitres of $label into $tube, and queued that for $assay as run $run.run_id.
 
   relocate:
     topology: lookup -> capacity -> transfer
@@ -269,6 +287,8 @@ tasks:
       - scan: {label: $label}
       - list_freezers: {}
       - move_sample: {sample_id: $sample_id, freezer: $target}
+    mentions: [$target]
+    example_reply: I have moved $label to $target, which had the most free slots at the right temperature.
 
   purge_expired:
     topology: lookup -> join -> delete
@@ -286,6 +306,8 @@ tasks:
         as: expired
       - discard: {sample_id: $it.sample_id}
         each: $expired
+    mentions: [[$expired.0.label, $expired.0.sample_id], [$expired.1.label, $expired.1.sample_id]]
+    example_reply: I have discarded $expired.0.label and $expired.1.label, the expired samples of the $name study.
 
   evacuate:
     topology: lookup -> search -> batch_update
@@ -295,8 +317,8 @@ tasks:
       JOIN freezers other ON other.celsius = here.celsius AND other.freezer <> here.freezer GROUP BY sample_id
     sample: 12
     prompt:
-      - The freezer that holds $label is failing. Empty it into any other suitable freezers.
-      - We must defrost the freezer where $label is kept. Move everything out of it, wherever the rules allow.
+      - The freezer that holds $label is failing. Empty it into any other suitable freezers, and tell me which one failed.
+      - We must defrost the freezer where $label is kept. Move everything out, wherever the rules allow, and say which one it is.
     solution:
       - scan: {label: $label}
       - list_freezers: {}
@@ -306,3 +328,5 @@ tasks:
         each: $stored
     expect:
       - NOT EXISTS (SELECT 1 FROM samples WHERE freezer = $failing)
+    mentions: [$failing]
+    example_reply: Freezer $failing is now empty, and all its samples are in $target, at the same temperature.
