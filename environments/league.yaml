@@ -6,10 +6,13 @@ instructions: |
   Rule 1. A club may have at most $squad_limit registered players.
   Rule 2. A suspended player may not be transferred. The register does not enforce this.
   Rule 3. In a transfer the buying club pays the player's value to the selling club.
-  Rule 4. A red card brings a suspension of 1 match for dissent, 2 for a foul and 4 for violence.
+  Rule 4. A red card brings a suspension of 1 match for dissent, 2 for a foul and 4 for violence. Report it in the referee's words.
   Rule 5. A postponed fixture takes the earliest free slot at the home club's ground that is after its present date.
   Rule 6. When a club withdraws, its unplayed fixtures are cancelled and its players are released. Results stand.
-  If Rule 2 forbids a request, change nothing and reply with only the id of the suspension. Answer questions with only the value.
+  Rule 7. If Rule 2 forbids a request, the secretary changes nothing, and explains why, citing the id of the suspension.
+  Rule 8. The secretary replies in a sentence or two, stating the fee of a transfer, the new date of a postponed fixture, the id
+  of a suspension imposed or lifted, with the player's full name, and the id of each fixture cancelled or recorded as played.
+  Rule 9. A reply does not quote other players, fixtures, dates or figures than those that the request concerns.
 max_steps: 18
 
 state:
@@ -77,7 +80,7 @@ state:
       suspension_id: {type: integer, generated: true}
       licence: {ref: players, unique: true}
       matches: integer
-      report: {type: string, compare: nonempty}
+      report: {type: string, compare: words}
     rows:
       query: >-
         SELECT 1000 + licence * 13 % 8000 AS suspension_id, licence, 1 + goals % 2 AS matches, 'Sent off' AS report
@@ -191,6 +194,7 @@ tasks:
     solution:
       - get_club: {club: $club}
     answer: $name
+    example_reply: The top scorer at $club is $name, with $goals goals.
 
   goals_conceded:
     verifier: exact_match
@@ -205,6 +209,8 @@ tasks:
       - standing: {club: $club}
         as: table
     answer: $table.goals_against
+    must_call: [[standing, list_fixtures]]
+    example_reply: $name plays for $club, who have conceded $table.goals_against in the league.
 
   result:
     topology: lookup -> update
@@ -218,6 +224,8 @@ tasks:
     solution:
       - list_fixtures: {club: $home, status: scheduled}
       - record_result: {fixture_id: $fixture_id, score: {home: $home_goals, away: $away_goals}}
+    mentions: [$fixture_id]
+    example_reply: I have recorded fixture $fixture_id as $home $home_goals, $away $away_goals.
 
   red_card:
     topology: lookup -> create
@@ -232,6 +240,9 @@ tasks:
     solution:
       - find_player: {name: $name}
       - suspend: {licence: $licence, matches: $matches, report: $offence}
+        as: ban
+    mentions: [$ban.suspension_id, $name]
+    example_reply: $name has a $matches-match ban for $offence, under suspension $ban.suspension_id.
 
   appeal:
     topology: lookup -> join -> delete
@@ -243,6 +254,8 @@ tasks:
     solution:
       - find_player: {name: $name}
       - lift_suspension: {suspension_id: $suspension_id}
+    mentions: [$suspension_id]
+    example_reply: I have lifted suspension $suspension_id, so $name may play again.
 
   postpone:
     topology: lookup -> search -> selection -> schedule
@@ -252,14 +265,15 @@ tasks:
       WHERE status = 'scheduled' AND s.day > f.day GROUP BY fixture_id
     sample: 12
     prompt:
-      - The pitch is flooded. Postpone the home match of $home against $away, and tell me the new date as YYYY-MM-DD.
-      - There is no referee for the visit of $away to $home. Postpone it, and give the new date as YYYY-MM-DD.
+      - The pitch is flooded. Postpone the home match of $home against $away, and tell me the new date.
+      - There is no referee for the visit of $away to $home. Postpone it, and give the new date.
     solution:
       - list_fixtures: {club: $home, status: scheduled}
       - get_club: {club: $home}
       - free_slots: {ground: $ground}
       - postpone: {fixture_id: $fixture_id, day: $new_day}
     mentions: [$new_day]
+    example_reply: The match of $home against $away is postponed to $new_day, at $ground.
 
   transfer:
     topology: lookup -> capacity -> transfer
@@ -274,6 +288,9 @@ tasks:
       - find_player: {name: $name}
       - register: {licence: $licence, club: $buyer}
       - pay_fee: {payer: $buyer, payee: $seller, amount: $value}
+    must_call: [find_player]
+    mentions: [$value]
+    example_reply: $name is now registered with $buyer, who have paid $seller a fee of $value crowns.
 
   transfer_suspended:
     topology: lookup -> eligibility -> refusal
@@ -286,6 +303,8 @@ tasks:
       - find_player: {name: $name}
     must_call: [find_player]
     answer: $suspension_id
+    refuses: true
+    example_reply: I cannot transfer $name, who is serving suspension $suspension_id.
 
   sign_into_full_squad:
     topology: lookup -> capacity -> selection -> relation_update -> transfer
@@ -302,8 +321,12 @@ tasks:
       - find_player: {name: $name}
       - get_club: {club: $buyer}
       - register: {licence: $released}
+        as: freed
       - register: {licence: $licence, club: $buyer}
       - pay_fee: {payer: $buyer, payee: $seller, amount: $value}
+    must_call: [find_player]
+    mentions: [$value]
+    example_reply: $buyer released $freed.name to make room, and signed $name from $seller for $value crowns.
 
   withdraw:
     topology: lookup -> search -> batch_update
@@ -322,3 +345,7 @@ tasks:
         as: unplayed
       - cancel_fixture: {fixture_id: $it.fixture_id}
         each: $unplayed
+    mentions: [$unplayed.0.fixture_id, $unplayed.1.fixture_id, $unplayed.2.fixture_id, $unplayed.3.fixture_id]
+    example_reply: >-
+      I have released the players of $club, and cancelled fixtures $unplayed.0.fixture_id, $unplayed.1.fixture_id,
+      $unplayed.2.fixture_id and $unplayed.3.fixture_id.

@@ -4,10 +4,11 @@ constants: {today: "2025-03-03"}
 instructions: |
   You work at the loans desk of a public library. Today is $today. The library has one copy of each book.
   - Members with unpaid fines may not borrow. Take a payment only when the member offers one.
-  - A loan may not be renewed while another member has a hold on the book.
+  - A loan may not be renewed while another member has a hold on the book, so look before you renew.
   - Holds are served oldest first.
-  If a rule forbids the request, change nothing and reply with only the fines owed, or the id of the member with the hold.
-  Answer a question with only the value.
+  If a rule forbids the request, change nothing and say why, giving the fines owed, or the id of the member with the hold.
+  Answer in a friendly sentence. When you lend or renew a book, give its title and the date it is due. When you place a hold,
+  name the book. Do not bring up other books or their dates, or any member's id or email but the one that is called for.
 verifier: state_diff
 topology: lookup -> eligibility -> relation_update -> validation
 max_steps: 12
@@ -112,7 +113,7 @@ tools:
     description: List a member's loans.
     params: {member_id: integer}
     steps:
-      - all: SELECT title, due FROM loans WHERE member_id = $member_id ORDER BY title
+      - all: SELECT title, due, count(*) OVER () AS books_out FROM loans WHERE member_id = $member_id ORDER BY title
   take_back:
     description: Check in a book that is on loan.
     params: {title: string}
@@ -149,12 +150,17 @@ tasks:
     for_each: SELECT member_id, email, title FROM members, books WHERE fines = 0 AND title NOT IN (SELECT title FROM loans)
     sample: 12
     prompt: &borrow
-      - I am $email. Lend me "$title", then confirm.
+      - I am $email. Lend me "$title", then look at my card to confirm that it is there.
       - Please put "$title" on the card of $email, and check that it shows there.
     solution:
       - find_member: {email: $email}
       - lend: {member_id: $member_id, title: $title}
+        as: loan
       - list_loans: {member_id: $member_id}
+    must_call: [[list_loans, get_book]]
+    mentions: [$loan.due]
+    example_reply: >-
+      "$title" now shows on the card of $email, and is due on $loan.due.
 
   borrow_with_fines:
     topology: lookup -> eligibility -> refusal
@@ -168,6 +174,8 @@ tasks:
       - find_member: {email: $email}
     must_call: [find_member]
     answer: $owed
+    refuses: true
+    example_reply: Sorry, I cannot lend "$title" until the fines of $owed are paid.
 
   owed:
     verifier: exact_match
@@ -176,11 +184,12 @@ tasks:
     sample: 12
     setup: *fine
     prompt:
-      - I am $email. What do I owe? Reply with the number only.
-      - How much does $email have in unpaid fines? Just the number, please.
+      - I am $email. What do I owe?
+      - How much does $email have in unpaid fines?
     solution:
       - find_member: {email: $email}
     answer: $owed
+    example_reply: The unpaid fines of $email come to $owed.
 
   who_has_it:
     verifier: exact_match
@@ -194,6 +203,8 @@ tasks:
       - get_book: {title: $title}
       - get_member: {member_id: $member_id}
     answer: $email
+    example_reply: >-
+      "$title" is on loan to $email.
 
   short_read:
     topology: search -> selection -> relation_update
@@ -208,19 +219,24 @@ tasks:
       - find_member: {email: $email}
       - browse_shelf: {tag: $tag}
       - lend: {member_id: $member_id, title: $title}
+        as: loan
+    mentions: [$title]
+    example_reply: I have lent "$title", the shortest $tag book on the shelf, to $email until $loan.due.
 
   renew:
     topology: lookup -> eligibility -> transition
     for_each: SELECT email, title FROM loans JOIN members USING (member_id)
     sample: 12
     prompt: &renew
-      - I am $email. Renew "$title" for me, and reply with only the new due date.
-      - $email has not finished "$title". Renew it and give me just the date it is now due.
+      - I am $email. Renew "$title" for me, and tell me the new due date.
+      - $email has not finished "$title". Renew it and give me the date it is now due.
     solution:
       - get_book: {title: $title}
       - renew: {title: $title}
         as: loan
-    answer: $loan.due
+    must_call: [get_book]
+    mentions: [$loan.due]
+    example_reply: I have renewed "$title", and it is now due on $loan.due.
 
   renew_held:
     topology: lookup -> eligibility -> refusal
@@ -233,6 +249,8 @@ tasks:
       - get_book: {title: $title}
     must_call: [get_book]
     answer: $waiting
+    refuses: true
+    example_reply: Sorry, I cannot renew "$title", because member $waiting has a hold on it.
 
   swap_hold:
     topology: lookup -> delete -> create
@@ -248,6 +266,8 @@ tasks:
       - find_member: {email: $email}
       - cancel_hold: {member_id: $member_id, title: $old}
       - place_hold: {member_id: $member_id, title: $new}
+    mentions: [$new]
+    example_reply: I have cancelled the hold on "$old", and placed one on "$new".
 
   pay_and_borrow:
     topology: lookup -> update -> relation_update
@@ -261,6 +281,9 @@ tasks:
       - find_member: {email: $email}
       - pay_fines: {member_id: $member_id, amount: $owed}
       - lend: {member_id: $member_id, title: $title}
+        as: loan
+    mentions: [$loan.due]
+    example_reply: The fines of $owed are paid, and "$title" is on loan until $loan.due.
 
   pass_on:
     topology: lookup -> selection -> delete -> relation_update
@@ -270,12 +293,15 @@ tasks:
     sample: 12
     setup: INSERT INTO holds VALUES ($title, $first, date($today, '-9 days')), ($title, $second, date($today, '-2 days'))
     prompt:
-      - The copy of "$title" has come back. Check it in and lend it to whoever is next in the queue.
-      - Take back "$title", then issue it to the member who has waited longest for it.
+      - The copy of "$title" has come back. Check it in and lend it to whoever is next in the queue. What is their member id?
+      - Take back "$title", then issue it to the member who has waited longest for it, and tell me their id.
     solution:
       - get_book: {title: $title}
       - take_back: {title: $title}
       - lend: {member_id: $first, title: $title}
+        as: loan
+    mentions: [$first]
+    example_reply: I have checked in "$title" and lent it to member $first, who had waited longest, until $loan.due.
 
   return_all:
     topology: lookup -> search -> batch_update
@@ -285,8 +311,8 @@ tasks:
       INSERT INTO loans SELECT title, $member_id, date($today, '7 days') FROM books
       WHERE title NOT IN (SELECT title FROM loans) ORDER BY pages * $member_id % 101, title LIMIT 2 + $member_id % 2
     prompt:
-      - I am $email, and I am moving away. Take back all my books.
-      - Please check in everything that $email has on loan.
+      - I am $email, and I am moving away. Take back all my books, and tell me how many that was.
+      - Please check in everything that $email has on loan. How many books is that?
     solution:
       - find_member: {email: $email}
       - list_loans: {member_id: $member_id}
@@ -294,3 +320,5 @@ tasks:
       - take_back: {title: $it.title}
         each: $loans
     partial_credit: true
+    mentions: [$loans.0.books_out]
+    example_reply: I have checked in all $loans.0.books_out books that $email had on loan.
