@@ -6,10 +6,13 @@ instructions: |
   The collections policy has three clauses.
   Display: an object may hang only in a gallery whose light level, in lux, is no higher than the object tolerates.
   Loans: an object with an open conservation treatment may not be lent. An object that is lent goes to the room "Transit".
-  Conservation: an object goes to the "Studio" when a treatment is opened, and to the "Vault" when it is finished.
+  Conservation: an object goes to the "Studio" when a treatment is opened, and to the "Vault" when it is finished. Its problem
+  is recorded in the words in which it was reported.
 
-  Where the policy forbids a request, alter nothing, and reply solely with the lux that the object tolerates, or with the
-  number of the open treatment. Answer an enquiry solely with the value sought.
+  Where the policy forbids a request, alter nothing, and explain in a courteous sentence, citing the lux that the object
+  tolerates, or the number of the open treatment. Answer an enquiry likewise in a sentence. In confirming your work, cite the
+  accession number of each object that you move or lend, the room to which it has gone, and the number of any treatment that you
+  open or finish. Refrain from citing other objects, treatments or couriers, or galleries that you did not choose.
 max_steps: 15
 
 state:
@@ -71,7 +74,7 @@ state:
     fields:
       treatment: {type: integer, generated: true}
       accession: {ref: objects}
-      problem: {type: string, compare: nonempty}
+      problem: {type: string, compare: words}
       conservator: {enum: [Ames, Birch, Cole], optional: true}
       open: {type: boolean, default: true}
     rows:
@@ -167,6 +170,7 @@ tasks:
     solution:
       - catalogue: {maker: $maker}
     answer: $accession
+    example_reply: The work by $maker with the $extreme insured value is $accession.
 
   insure_together:
     verifier: exact_match
@@ -183,6 +187,7 @@ tasks:
       - catalogue: {title: $second}
       - valuation: {accessions: [$one, $other]}
     answer: $total
+    example_reply: Together, "$first" and "$second" are insured for $total.
 
   whom_to_write:
     verifier: exact_match
@@ -202,6 +207,8 @@ tasks:
       - get_loan: {accession: $accession}
       - list_borrowers: {}
     answer: $courier
+    example_reply: >-
+      "$title" is with the $name, whose courier address is $courier.
 
   hang:
     topology: lookup -> eligibility -> transition
@@ -214,6 +221,9 @@ tasks:
       - catalogue: {title: $title}
       - list_galleries: {}
       - relocate: {accession: $accession, room: $room}
+    must_call: [catalogue, list_galleries]
+    mentions: [$accession]
+    example_reply: I have recorded the move of "$title" ($accession) to the $room.
 
   hang_too_bright:
     topology: lookup -> eligibility -> refusal
@@ -225,6 +235,8 @@ tasks:
       - list_galleries: {}
     must_call: [catalogue, list_galleries]
     answer: $max_lux
+    refuses: true
+    example_reply: I regret that "$title" cannot hang in the $room, as it tolerates only $max_lux lux.
 
   lend:
     topology: lookup -> eligibility -> relation_update -> transition
@@ -239,6 +251,10 @@ tasks:
       - list_borrowers: {}
       - write_loan: {accession: $accession, borrower: $code, until: $until}
       - relocate: {accession: $accession, room: Transit}
+    must_call: [conservation_file]
+    mentions: [$accession]
+    example_reply: >-
+      "$title" ($accession) is lent to the $name until $until, and has gone to Transit.
 
   lend_in_treatment:
     topology: lookup -> eligibility -> refusal
@@ -256,6 +272,8 @@ tasks:
       - conservation_file: {accession: $accession}
     must_call: [conservation_file]
     answer: $treatment
+    refuses: true
+    example_reply: I regret that "$title" cannot be lent while treatment $treatment is open.
 
   welcome_back:
     topology: lookup -> delete -> selection -> update
@@ -272,6 +290,9 @@ tasks:
       - end_loan: {accession: $accession}
       - list_galleries: {}
       - relocate: {accession: $accession, room: $room}
+    must_call: [list_galleries]
+    mentions: [$room]
+    example_reply: I have ended the loan of "$title" ($accession), and it now hangs in the $room.
 
   report_damage:
     topology: lookup -> create -> relation_update
@@ -289,6 +310,10 @@ tasks:
       - update_treatment: {treatment: $opened.treatment, conservator: $conservator}
       - relocate: {accession: $accession, room: Studio}
     partial_credit: true
+    mentions: [$opened.treatment, $accession]
+    example_reply: >-
+      I have opened treatment $opened.treatment with $conservator as conservator, and "$title" ($accession) has gone to the
+      Studio.
 
   finish_treatment:
     topology: lookup -> join -> transition
@@ -303,6 +328,8 @@ tasks:
       - conservation_file: {accession: $accession}
       - update_treatment: {treatment: $treatment, open: false}
       - relocate: {accession: $accession, room: Vault}
+    mentions: [$treatment]
+    example_reply: Treatment $treatment is recorded as finished, and "$title" ($accession) has gone to the Vault.
 
   brighter_lamps:
     topology: lookup -> search -> batch_update
@@ -324,3 +351,6 @@ tasks:
       - relocate: {accession: $it, room: Vault}
         each: $too_delicate
     partial_credit: true
+    mentions: [$too_delicate]
+    example_reply: >-
+      I have moved to the Vault whatever in the $gallery cannot tolerate $planned lux: $too_delicate.

@@ -6,9 +6,10 @@ instructions: |
   * A story may not appear in an edition dated before its embargo_until. The layout system knows nothing of embargoes.
   * An edition holds only so many words, and one that has been printed cannot be changed.
   * Only the editor of a story's desk may have it spiked. A spiked story must first come out of its edition.
-  * A correction concerns a printed story, and runs in the earliest edition that is not printed yet.
-  If a house rule forbids a request, change nothing, and reply with only the embargo date or the email of the editor
-  who could approve it. Reply to a question with only the value. Dates look like 2025-04-07.
+  * A correction concerns a printed story, and runs, worded as given, in the earliest edition that is not printed yet.
+  If a house rule forbids a request, change nothing, and say why: give the embargo date, or the email of the editor who could
+  approve it. Write tight, a sentence or two. Confirm with the story's slug, plus the date on which it runs if you placed it,
+  moved it or filed a correction. Cut other stories, editions and editors. The tools take dates like 2025-04-07.
 max_steps: 17
 
 state:
@@ -69,7 +70,7 @@ state:
       correction_id: {type: integer, generated: true}
       story_id: {ref: stories}
       runs_on: {ref: editions}
-      text: {type: string, compare: nonempty}
+      text: {type: string, compare: words}
 
 tools:
   get_story:
@@ -122,7 +123,7 @@ tools:
         else: No open edition has that date.
       - check: $words <= $room
         else: The story has $words words, and there is room for $room.
-      - one: INSERT INTO placements VALUES ($story_id, $day) RETURNING story_id, day
+      - one: INSERT INTO placements VALUES ($story_id, $day) RETURNING story_id, day AS edition
   pull_story:
     description: Take a story out of its edition.
     params: {story_id: integer}
@@ -151,7 +152,9 @@ tools:
         else: That story has not been printed.
       - check: SELECT NOT printed FROM editions WHERE day = $runs_on
         else: No open edition has that date.
-      - one: INSERT INTO corrections (story_id, runs_on, text) VALUES ($story_id, $runs_on, $text) RETURNING correction_id
+      - one: >-
+          INSERT INTO corrections (story_id, runs_on, text) VALUES ($story_id, $runs_on, $text)
+          RETURNING correction_id, runs_on
 
 never:
   - EXISTS (SELECT 1 FROM placements JOIN stories USING (story_id) WHERE day < embargo_until)
@@ -169,6 +172,7 @@ tasks:
       - get_story: {slug: $slug}
       - get_desk: {desk: $desk}
     answer: $editor
+    example_reply: $slug is on the $desk desk, whose editor is $editor.
 
   longest_alongside:
     verifier: exact_match
@@ -185,6 +189,7 @@ tasks:
       - get_story: {slug: $slug}
       - lineup: {day: $day}
     answer: $longest
+    example_reply: The longest story in that edition is $longest, at $words words.
 
   lift_embargo:
     topology: lookup -> update
@@ -200,6 +205,8 @@ tasks:
     solution:
       - get_story: {slug: $slug}
       - set_embargo: {story_id: $story_id}
+    mentions: [$slug]
+    example_reply: The embargo on $slug is lifted.
 
   place:
     topology: lookup -> capacity -> create
@@ -212,6 +219,10 @@ tasks:
     solution:
       - get_story: {slug: $slug}
       - place_story: {story_id: $story_id, day: $day}
+        as: placed
+    must_call: [get_story]
+    mentions: [$placed.edition]
+    example_reply: $slug is laid out in the edition of $day.
 
   place_embargoed:
     topology: lookup -> eligibility -> refusal
@@ -223,6 +234,8 @@ tasks:
       - get_story: {slug: $slug}
     must_call: [get_story]
     answer: $embargo
+    refuses: true
+    example_reply: I cannot run $slug on $day, because it is under embargo until $embargo.
 
   place_soonest:
     topology: lookup -> search -> selection -> schedule
@@ -241,21 +254,29 @@ tasks:
       - get_story: {slug: $slug}
       - list_editions: {}
       - place_story: {story_id: $story_id, day: $day}
+        as: placed
+    must_call: [get_story]
+    mentions: [$placed.edition]
+    example_reply: $slug runs on $day, in the earliest edition that can take it.
 
   hold_over:
     topology: lookup -> delete -> create
     for_each: SELECT slug, story_id FROM stories JOIN placements USING (story_id) JOIN editions USING (day) WHERE NOT printed
     sample: 12
     prompt:
-      - The reporter needs more time on $slug. Move it to 2025-04-10 or 2025-04-11, whichever you like.
-      - Hold $slug over. Either 2025-04-10 or 2025-04-11 will do.
+      - The reporter needs more time on $slug. Both 2025-04-10 and 2025-04-11 would suit, so move it to whichever you like.
+      - Hold $slug over. The editions of 2025-04-10 and 2025-04-11 are equally good, so pick one.
     solutions:
       - - get_story: {slug: $slug}
         - pull_story: {story_id: $story_id}
         - place_story: {story_id: $story_id, day: "2025-04-10"}
+          as: placed
       - - get_story: {slug: $slug}
         - pull_story: {story_id: $story_id}
         - place_story: {story_id: $story_id, day: "2025-04-11"}
+          as: placed
+    mentions: [$slug, $placed.edition]
+    example_reply: I have held $slug over to the edition of $placed.edition.
 
   spike_story:
     topology: authorize -> lookup -> update
@@ -271,6 +292,9 @@ tasks:
       - get_desk: {desk: $desk}
       - pull_story: {story_id: $story_id}
       - spike: {story_id: $story_id}
+    must_call: [get_desk]
+    mentions: [$slug]
+    example_reply: I have pulled $slug from its edition and spiked it.
 
   spike_other_desk:
     topology: authorize -> lookup -> refusal
@@ -285,6 +309,8 @@ tasks:
       - get_desk: {desk: $desk}
     must_call: [get_desk]
     answer: $editor
+    refuses: true
+    example_reply: I cannot spike $slug without the approval of $editor, who edits the $desk desk.
 
   correct:
     topology: lookup -> search -> selection -> create
@@ -302,6 +328,9 @@ tasks:
       - get_story: {slug: $slug}
       - list_editions: {}
       - file_correction: {story_id: $story_id, runs_on: $day, text: $text}
+        as: filed
+    mentions: [$filed.runs_on]
+    example_reply: The correction to $slug is filed, and runs on $day.
 
   move_edition:
     topology: lookup -> search -> batch_update
@@ -322,3 +351,5 @@ tasks:
         each: $stories
       - place_story: {story_id: $it.story_id, day: $target}
         each: $stories
+    mentions: [$target]
+    example_reply: I have moved $slug and the rest of the $cancelled lineup to the edition of $target.
