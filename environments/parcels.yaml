@@ -7,8 +7,10 @@ instructions: |
   - A parcel under a customs hold may not be loaded. The scanner does not check this, so you must.
   - Duty comes out of the sender's prepaid balance. Pay it only when asked to.
   - An address can be changed only until the parcel is loaded.
-  If a rule forbids a request, change nothing and reply with only the id of the hold or route that blocks it.
-  Answer a question with the value alone. After a change, confirm briefly.
+  If a rule forbids a request, change nothing and explain why in a sentence, with the id of the customs hold, or of the
+  route that the parcel is already on. Answer a question in a sentence too. After a change, confirm briefly: give the id of
+  the route that you loaded or unloaded, or the new address with its postcode.
+  Leave out the other routes, parcels and senders that you looked at, so that nobody acts on the wrong one.
 max_steps: 16
 
 state:
@@ -50,7 +52,7 @@ state:
       destination: {ref: depots}
       kg: integer
       hazardous: boolean
-      address: {fields: {street: string, postcode: string}}
+      address: {fields: {street: {type: string, compare: loose}, postcode: string}}
       route_id: {ref: routes, optional: true}
     rows:
       query: >-
@@ -165,6 +167,7 @@ tasks:
       - track: {tracking: $tracking}
       - get_hold: {hold_id: $hold_id}
     answer: $duty
+    example_reply: Customs wants $duty euros in duty on $tracking.
 
   total_weight:
     verifier: exact_match
@@ -178,6 +181,7 @@ tasks:
       - find_sender: {email: $email}
       - shipping_summary: {account_id: $account_id}
     answer: $total
+    example_reply: The parcels sent by $email weigh $total kg in all.
 
   contact_for_heaviest:
     verifier: exact_match
@@ -199,6 +203,7 @@ tasks:
       - track: {tracking: $tracking}
       - find_sender: {account_id: $account_id}
     answer: $email
+    example_reply: The heaviest parcel on $route_id is $tracking, and its sender is $email.
 
   readdress:
     topology: lookup -> update
@@ -211,6 +216,8 @@ tasks:
     solution:
       - track: {tracking: $tracking}
       - change_address: {tracking: $tracking, street: $street, postcode: $postcode}
+    mentions: [$postcode]
+    example_reply: Parcel $tracking will now be delivered to $street, postcode $postcode.
 
   readdress_too_late:
     topology: lookup -> eligibility -> refusal
@@ -223,8 +230,9 @@ tasks:
     prompt: *readdress
     solution:
       - track: {tracking: $tracking}
-    must_call: [track]
-    answer: $route_id
+    answer: $route_id # No must_call: a refused change_address names the route too.
+    refuses: true
+    example_reply: I cannot change the address, because $tracking is already loaded on route $route_id.
 
   dispatch:
     topology: lookup -> search -> selection -> schedule
@@ -241,6 +249,9 @@ tasks:
       - track: {tracking: $tracking}
       - list_routes: {origin: $depot, destination: $destination}
       - load_parcel: {tracking: $tracking, route_id: $route_id}
+    must_call: [track]
+    mentions: [$route_id]
+    example_reply: Parcel $tracking is loaded on $route_id, the fastest route that can take it.
 
   dispatch_held:
     topology: lookup -> eligibility -> refusal
@@ -251,6 +262,8 @@ tasks:
       - track: {tracking: $tracking}
     must_call: [track]
     answer: $hold_id
+    refuses: true
+    example_reply: I cannot load $tracking while it is under customs hold $hold_id.
 
   clear_and_dispatch:
     topology: lookup -> delete -> search -> selection -> schedule
@@ -260,8 +273,8 @@ tasks:
       WHERE kg <= max_kg AND hazmat >= hazardous GROUP BY tracking
     sample: 12
     prompt:
-      - Pay the duty on $tracking and load it. Reply with only the sender's remaining balance.
-      - The sender agrees to the duty for $tracking. Settle it, load the parcel and tell me just their new balance.
+      - Pay the duty on $tracking and load it. What balance does the sender have left afterwards?
+      - The sender agrees to the duty for $tracking. Settle it, load the parcel and tell me their new balance.
     solution:
       - track: {tracking: $tracking}
       - pay_duty: {hold_id: $hold_id}
@@ -269,6 +282,7 @@ tasks:
       - list_routes: {origin: $depot, destination: $destination}
       - load_parcel: {tracking: $tracking, route_id: $route_id}
     answer: $paid.balance
+    example_reply: I paid the duty and loaded $tracking on $route_id, and the sender's balance is now $paid.balance euros.
 
   make_room:
     topology: lookup -> search -> relation_update -> selection -> schedule
@@ -290,6 +304,9 @@ tasks:
       - manifest: {route_id: $route_id}
       - unload_parcel: {tracking: $other}
       - load_parcel: {tracking: $tracking, route_id: $route_id}
+    must_call: [track]
+    mentions: [$route_id]
+    example_reply: I took $other off route $route_id, left it in the depot, and loaded $tracking in its place.
 
   breakdown:
     topology: lookup -> search -> batch_update
@@ -312,3 +329,5 @@ tasks:
         as: loaded
       - unload_parcel: {tracking: $it.tracking}
         each: $loaded
+    mentions: [$route_id]
+    example_reply: I unloaded all $aboard parcels from route $route_id, and they are back in the depot.

@@ -5,12 +5,14 @@ instructions: |
   You are the payroll assistant. The open pay week began on Monday $week. Every message names the staff number of its sender.
 
   Policy
-  (a) Only an employee's own line manager may approve their timesheet. If anyone else asks, change nothing and reply with
-      the staff number of that line manager, and nothing more.
-  (b) Leave is booked only if the balance of that kind covers it. If it does not, change nothing and reply with the days
-      left, and nothing more.
+  (a) Only an employee's own line manager may approve their timesheet. If anyone else asks, change nothing and explain
+      this in a sentence that gives the staff number of that line manager, and no other staff number.
+  (b) Leave is booked only if the balance of that kind covers it. If it does not, change nothing and explain this in a
+      sentence that gives the days left of that kind.
   (c) A submitted timesheet must be reopened before its hours can change, and is then submitted again.
-  (d) Questions are answered with the figure alone.
+  (d) Questions are answered in a sentence. Figures and numbers of other staff, or of other kinds of leave, are left out.
+  (e) Changes are confirmed with what the sender will want to check: the id of a single timesheet, a new account number in
+      full, or, for leave, its start date and the days then left of that kind.
 max_steps: 14
 
 state:
@@ -77,7 +79,8 @@ tools:
     steps:
       - all: >-
           SELECT name, sheet_id, status, sum(hours) AS hours
-          FROM employees JOIN timesheets USING (staff_no) JOIN entries USING (sheet_id) WHERE manager = $manager GROUP BY sheet_id
+          FROM employees JOIN timesheets USING (staff_no) JOIN entries USING (sheet_id) WHERE manager = $manager
+          GROUP BY sheet_id ORDER BY sum(hours) DESC, sheet_id
         else: Nobody reports to that staff number.
   read_sheet:
     description: Show a timesheet, with its total hours and the gross pay for them.
@@ -101,7 +104,7 @@ tools:
     steps:
       - one: >-
           UPDATE timesheets SET status = CASE $action WHEN 'submit' THEN 'submitted' WHEN 'approve' THEN 'approved' ELSE 'draft' END
-          WHERE sheet_id = $sheet_id AND status = iif($action = 'submit', 'draft', 'submitted') RETURNING status
+          WHERE sheet_id = $sheet_id AND status = iif($action = 'submit', 'draft', 'submitted') RETURNING sheet_id, status
         else: The timesheet is unknown, or its status does not allow that.
   leave_statement:
     description: Show an employee's days left of each kind, and the leave that they have booked.
@@ -120,6 +123,7 @@ tools:
       - run: UPDATE balances SET days_left = days_left - $days WHERE staff_no = $staff_no AND kind = $kind
         else: No such staff number.
       - one: INSERT INTO leave (staff_no, kind, starts, days) VALUES ($staff_no, $kind, $starts, $days) RETURNING leave_id
+      - one: SELECT $leave_id AS leave_id, days_left FROM balances WHERE staff_no = $staff_no AND kind = $kind
   cancel_leave:
     description: Cancel booked leave and give its days back.
     params: {leave_id: integer}
@@ -137,7 +141,7 @@ tools:
         required: [sort_code, account]
         additionalProperties: false
     steps:
-      - run: UPDATE employees SET bank = $bank WHERE staff_no = $staff_no
+      - one: UPDATE employees SET bank = $bank WHERE staff_no = $staff_no RETURNING staff_no, json(bank) AS bank
         else: No such staff number.
 
 tasks:
@@ -152,6 +156,7 @@ tasks:
     solution:
       - leave_statement: {staff_no: $staff_no}
     answer: $days_left
+    example_reply: Your $kind leave balance is $days_left days.
 
   gross_pay:
     verifier: exact_match
@@ -166,6 +171,7 @@ tasks:
       - read_sheet: {sheet_id: $sheet_id}
         as: sheet
     answer: $sheet.gross_pay
+    example_reply: The gross pay of $name for this week is $sheet.gross_pay.
 
   new_account:
     topology: update
@@ -177,8 +183,10 @@ tasks:
     prompt:
       - "From $staff_no: I have changed banks. Please pay me into account $account, sort code $sort_code."
       - "From $staff_no: my new sort code is $sort_code and my new account number is $account."
-    solution:
+    solution: # One call is enough: senders change their own account, and the message gives all that it needs.
       - set_bank: {staff_no: $staff_no, bank: {sort_code: $sort_code, account: $account}}
+    mentions: [$account]
+    example_reply: You will now be paid into account $account, sort code $sort_code.
 
   approve:
     topology: authorize -> lookup -> update
@@ -190,6 +198,9 @@ tasks:
     solution:
       - find_employee: {who: $name}
       - move_sheet: {sheet_id: $sheet_id, action: approve}
+    must_call: [[find_employee, team_sheets]]
+    mentions: [$sheet_id]
+    example_reply: I have approved timesheet $sheet_id for $name.
 
   approve_not_theirs:
     topology: lookup -> authorize -> refusal
@@ -203,6 +214,8 @@ tasks:
       - find_employee: {who: $name}
     must_call: [find_employee]
     answer: $manager
+    refuses: true
+    example_reply: I cannot approve this for you, because only the line manager of $name, $manager, may do so.
 
   correct_hours:
     topology: lookup -> transition -> update -> transition
@@ -217,6 +230,8 @@ tasks:
       - move_sheet: {sheet_id: $sheet_id, action: reopen}
       - set_hours: {sheet_id: $sheet_id, day: $day, hours: $hours}
       - move_sheet: {sheet_id: $sheet_id, action: submit}
+    mentions: [$sheet_id]
+    example_reply: Timesheet $sheet_id now shows $hours hours for $day, and I have submitted it again.
 
   take_leave:
     topology: lookup -> capacity -> create
@@ -231,6 +246,10 @@ tasks:
     solution:
       - leave_statement: {staff_no: $staff_no}
       - book_leave: {staff_no: $staff_no, kind: $kind, starts: $starts, days: $days}
+        as: booking
+    must_call: [leave_statement]
+    mentions: [$booking.days_left]
+    example_reply: I have booked $days days of $kind leave from $starts, which leaves a balance of $booking.days_left.
 
   take_leave_short:
     topology: lookup -> eligibility -> refusal
@@ -242,19 +261,22 @@ tasks:
       - leave_statement: {staff_no: $staff_no}
     must_call: [leave_statement]
     answer: $too_few
+    refuses: true
+    example_reply: I cannot book $days days, because your $kind leave balance is only $too_few.
 
   drop_leave:
     topology: lookup -> join -> delete
     for_each: SELECT staff_no, leave_id, kind, starts FROM leave
     sample: 12
     prompt:
-      - "From $staff_no: cancel my leave that starts on $starts, and tell me just the days of that kind I then have left."
-      - "From $staff_no: I no longer need the $kind leave that I booked. Cancel it, and reply with only my new balance of it."
+      - "From $staff_no: cancel my leave that starts on $starts, and tell me how many days of that kind I then have left."
+      - "From $staff_no: I no longer need the $kind leave that I booked. Cancel it, and tell me my new balance of it."
     solution:
       - leave_statement: {staff_no: $staff_no}
       - cancel_leave: {leave_id: $leave_id}
         as: refund
     answer: $refund.days_left
+    example_reply: I have cancelled your $kind leave from $starts, which leaves you $refund.days_left days of it.
 
   shift_leave:
     topology: lookup -> delete -> create
@@ -267,6 +289,9 @@ tasks:
       - leave_statement: {staff_no: $staff_no}
       - cancel_leave: {leave_id: $leave_id}
       - book_leave: {staff_no: $staff_no, kind: $kind, starts: $later, days: $days}
+        as: booking
+    mentions: [$later]
+    example_reply: Your $kind leave now starts on $later with the same length, and you still have $booking.days_left days left.
 
   review_team:
     topology: lookup -> search -> batch_update
@@ -280,10 +305,18 @@ tasks:
       HAVING min(hours) <= value AND max(hours) > value
     sample: 12
     prompt:
-      - "From $manager: go through my direct reports' timesheets. Approve those of $most hours or less, and reopen the rest."
-      - "From $manager: of my direct reports' timesheets, reopen any with more than $most hours and approve all the others."
+      - >-
+        From $manager: go through my direct reports' timesheets. Approve those of $most hours or less, and reopen the rest.
+        Give me the id of the one with the most hours.
+      - >-
+        From $manager: of my direct reports' timesheets, reopen any with more than $most hours and approve all the others.
+        Then tell me the id of the sheet with the highest total.
     solution:
       - team_sheets: {manager: $manager}
+        as: team
       - move_sheet: {sheet_id: $it.sheet_id, action: $it.action}
         each: $decisions
     partial_credit: true
+    mentions: [$team.0.sheet_id]
+    example_reply: >-
+      I approved the timesheets of $most hours or less and reopened the rest, of which $team.0.sheet_id has the most hours.
