@@ -9,8 +9,9 @@ instructions: |
   - Book an inspection in the earliest free slot for the permit's trade in the property's ward, unless told otherwise.
     A permit has one booking at a time.
 
-  When a rule stands in the way, change nothing and reply with only the balance owed, or the date on which the
-  licence ended. Answer questions with only the value, and write dates as YYYY-MM-DD.
+  When a rule stands in the way, change nothing and tell the applicant why in a sentence, stating the balance owed, or the
+  date on which the licence ended. Answer questions in a full sentence. Confirm any change with the permit's number, and a
+  booking with its date as well. Do not quote other permits' numbers or balances, or the dates of slots that you passed over.
 constants: {today: "2025-09-08"}
 max_steps: 14
 
@@ -39,7 +40,7 @@ state:
       permit_no: {type: integer, generated: true}
       lot: {ref: properties}
       trade: {enum: [electrical, plumbing, roofing, demolition]}
-      scope: {type: string, compare: nonempty}
+      scope: {type: string, compare: words}
       status: {enum: [applied, issued], default: applied}
       licence: {ref: contractors, optional: true}
     rows:
@@ -110,9 +111,12 @@ tools:
       - all: SELECT slot, day FROM slots WHERE ward = $ward AND trade = $trade AND permit_no IS NULL ORDER BY slot
   file_application:
     description: Apply for a permit. This raises its filing fee.
-    params: {lot: string, trade: *trade, scope: {type: string, minLength: 1, description: The work in a few words.}}
+    params: {lot: string, trade: *trade, scope: {type: string, minLength: 1, description: The work in the applicant's own words.}}
     steps:
-      - one: INSERT INTO permits (lot, trade, scope) VALUES ($lot, $trade, $scope) RETURNING permit_no
+      # The number depends on the lot, so that it has to be read from the result.
+      - one: >-
+          INSERT INTO permits (permit_no, lot, trade, scope)
+          SELECT max(permit_no) + 1 + substr($lot, 5) % 97, $lot, $trade, $scope FROM permits RETURNING permit_no
       - one: INSERT INTO fees VALUES ($permit_no, 'filing', 120, false) RETURNING permit_no, amount AS filing_fee
   name_contractor:
     description: Put a contractor on a permit.
@@ -165,6 +169,7 @@ tasks:
     solution:
       - property_file: {address: $address}
     answer: $permit_no
+    example_reply: The $trade permit at $address is number $permit_no.
 
   balance:
     verifier: exact_match
@@ -180,6 +185,7 @@ tasks:
       - property_file: {address: $address}
       - fee_statement: {permit_no: $permit_no}
     answer: $owed
+    example_reply: The unpaid fees on the $trade permit at $address come to $$$owed.
 
   issue:
     topology: lookup -> eligibility -> transition
@@ -193,6 +199,8 @@ tasks:
       - property_file: {address: $address}
       - fee_statement: {permit_no: $permit_no}
       - issue_permit: {permit_no: $permit_no}
+    mentions: [$permit_no]
+    example_reply: I have issued $trade permit $permit_no for $address.
 
   issue_unpaid:
     topology: lookup -> eligibility -> refusal
@@ -204,6 +212,8 @@ tasks:
       - fee_statement: {permit_no: $permit_no}
     must_call: [fee_statement]
     answer: $owed
+    refuses: true
+    example_reply: I cannot issue the permit yet, because a balance of $$$owed is still owed on it.
 
   hire:
     topology: lookup -> eligibility -> relation_update -> validation
@@ -219,7 +229,9 @@ tasks:
       - find_contractor: {query: $name}
       - name_contractor: {permit_no: $permit_no, licence: $licence}
       - get_permit: {permit_no: $permit_no}
-    must_call: [get_permit]
+    must_call: [find_contractor, get_permit]
+    mentions: [$permit_no]
+    example_reply: I named $name on permit $permit_no, and the permit now shows their licence, $licence.
 
   hire_lapsed:
     topology: lookup -> eligibility -> refusal
@@ -231,6 +243,8 @@ tasks:
       - find_contractor: {query: $name}
     must_call: [find_contractor]
     answer: $lapsed
+    refuses: true
+    example_reply: I cannot name $name on the permit, because their licence ended on $lapsed.
 
   apply:
     topology: lookup -> create -> relation_update
@@ -247,6 +261,9 @@ tasks:
       - file_application: {lot: $lot, trade: demolition, scope: $scope}
         as: filed
       - name_contractor: {permit_no: $filed.permit_no, licence: $licence}
+    must_call: [find_contractor]
+    mentions: [$filed.permit_no]
+    example_reply: I filed the demolition application for $address as permit $filed.permit_no, with $name as contractor.
 
   inspect:
     topology: lookup -> search -> selection -> schedule
@@ -255,13 +272,14 @@ tasks:
       FROM permits p JOIN properties USING (lot) JOIN slots USING (ward, trade) WHERE status = 'issued' GROUP BY p.permit_no
     sample: 12
     prompt:
-      - The $trade work at "$address" is ready. Book its inspection, and reply with only the date.
-      - Schedule the $trade inspection for "$address". Just tell me the date.
+      - The $trade work at "$address" is ready. Book its inspection, and let me know the date.
+      - Schedule the $trade inspection for "$address". Which day will it be?
     solution:
       - property_file: {address: $address}
       - free_slots: {ward: $ward, trade: $trade}
       - book_inspection: {permit_no: $permit_no, slot: $slot}
     answer: $day
+    example_reply: The inspection for permit $permit_no is booked for $day.
 
   postpone:
     topology: lookup -> search -> selection -> schedule
@@ -279,6 +297,8 @@ tasks:
       - free_slots: {ward: $ward, trade: $trade}
       - cancel_inspection: {slot: $old_slot}
       - book_inspection: {permit_no: $permit_no, slot: $new_slot}
+    mentions: [$day]
+    example_reply: I have moved the inspection of permit $permit_no to $day.
 
   pay_issue_book:
     topology: lookup -> batch_update -> transition -> search -> selection -> schedule
@@ -299,3 +319,5 @@ tasks:
       - issue_permit: {permit_no: $permit_no}
       - free_slots: {ward: $ward, trade: $trade}
       - book_inspection: {permit_no: $permit_no, slot: $slot}
+    mentions: [$day]
+    example_reply: I recorded the payments, issued permit $permit_no and booked its inspection for $day.

@@ -11,9 +11,12 @@ instructions: |
   4. Send an outage the nearest free crew that has the skill it needs. A crew works one outage at a time.
   5. To restore an outage, close the feeder's breaker, then resolve the outage.
   6. Load may be shifted only over a tie, and only within the receiving feeder's headroom.
-
-  If a rule forbids an order, change nothing and reply with only the number of the tag in the way.
-  Answer a question with the bare value.
+  REPORTING
+  7. If a rule forbids an order, change nothing and say why in a sentence, with the number of the tag in the way.
+  8. Answer a question in one sentence.
+  9. Read back every order that you carry out: the crew sent, the number and feeder of a tag hung, the feeder that took load,
+     or the number of the outage restored. For a whole substation, give the total of customers back on supply instead.
+  10. Keep other crews, feeders and outages out of a report. On the radio they get mistaken for the one you mean.
 max_steps: 16
 
 state:
@@ -181,6 +184,7 @@ tasks:
       - substation_status: {substation: $substation}
         as: status
     answer: $status.customers_off
+    example_reply: Across $substation substation, which feeds $district, $status.customers_off customers are off supply.
 
   heavier_load:
     verifier: exact_match
@@ -190,12 +194,13 @@ tasks:
       FROM feeders a JOIN feeders b ON a.load_kw <> b.load_kw WHERE a.breaker = 'closed' AND b.breaker = 'closed'
     sample: 12
     prompt:
-      - Of the feeders for $a and $b, which carries more load? Give the feeder's id.
-      - Compare the load in $a with that in $b, and reply with the id of the busier feeder.
+      - Of the feeders for $a and $b, which carries more load? Give that feeder's id, and leave out the other's.
+      - I need the id of the busier feeder out of $a and $b. Do not read me the id of the quieter one.
     solution:
       - locate: {district: $a}
       - locate: {district: $b}
     answer: $heavier
+    example_reply: Feeder $heavier carries the heavier load of the two.
 
   dispatch_crew:
     topology: search -> selection -> relation_update
@@ -211,6 +216,8 @@ tasks:
       - locate: {district: $district}
       - free_crews: {substation: $substation, skill: $needs}
       - send_crew: {outage_id: $outage_id, crew: $crew}
+    mentions: [$crew]
+    example_reply: I have sent crew $crew to outage $outage_id in $district.
 
   isolate:
     topology: lookup -> update -> create
@@ -223,6 +230,9 @@ tasks:
       - locate: {district: $district}
       - operate_breaker: {feeder: $feeder, position: open}
       - hang_tag: {feeder: $feeder, crew: $crew}
+        as: tag
+    mentions: [$feeder]
+    example_reply: Feeder $feeder in $district is open, and carries tag $tag.tag_no for crew $crew.
 
   restore:
     topology: lookup -> eligibility -> transition
@@ -235,6 +245,9 @@ tasks:
       - locate: {district: $district}
       - operate_breaker: {feeder: $feeder, position: closed}
       - resolve_outage: {outage_id: $outage_id}
+    must_call: [locate]
+    mentions: [$outage_id]
+    example_reply: $district is back on supply, and outage $outage_id is resolved.
 
   restore_tagged:
     topology: lookup -> eligibility -> refusal
@@ -248,6 +261,8 @@ tasks:
       - locate: {district: $district}
     must_call: [locate]
     answer: $tag_no
+    refuses: true
+    example_reply: I cannot restore $district, because safety tag $tag_no of crew $crew is still on its feeder.
 
   clear_and_restore:
     topology: lookup -> delete -> transition
@@ -262,6 +277,9 @@ tasks:
       - remove_tag: {tag_no: $tag_no}
       - operate_breaker: {feeder: $feeder, position: closed}
       - resolve_outage: {outage_id: $outage_id}
+    must_call: [locate]
+    mentions: [$outage_id]
+    example_reply: I removed crew $crew's tag, closed the $district breaker and resolved outage $outage_id.
 
   hand_over:
     topology: lookup -> delete -> create
@@ -277,6 +295,9 @@ tasks:
       - locate: {district: $district}
       - remove_tag: {tag_no: $tag_no}
       - hang_tag: {feeder: $feeder, crew: $relief}
+        as: tag
+    mentions: [$tag.tag_no]
+    example_reply: I removed crew $crew's tag from feeder $feeder, and hung tag $tag.tag_no for crew $relief.
 
   relieve_feeder:
     topology: lookup -> capacity -> transfer
@@ -291,6 +312,8 @@ tasks:
       - locate: {district: $district}
       - list_ties: {feeder: $feeder}
       - shift_load: {feeder: $feeder, neighbour: $neighbour, kw: $kw}
+    mentions: [$neighbour]
+    example_reply: I shifted $kw kW from $district to feeder $neighbour, which had the most headroom.
 
   after_the_storm:
     topology: lookup -> search -> batch_update
@@ -303,8 +326,12 @@ tasks:
         SELECT 90000 + customers * 3, feeder, 'trees' FROM feeders WHERE substation = $substation AND breaker = 'closed'
       - UPDATE feeders SET breaker = 'open' WHERE substation = $substation
     prompt:
-      - The storm damage is fixed and no tags are hanging. Restore every outage of the substation that feeds $district.
-      - All lines from the substation serving $district are repaired and free of tags. Restore all of its outages.
+      - >-
+        The storm damage is fixed and no tags are hanging. Restore every outage of the substation that feeds $district,
+        and tell me how many customers that brings back in all.
+      - >-
+        All lines from the substation serving $district are repaired and free of tags. Restore all of its outages,
+        and report the total of customers reconnected.
     solution:
       - locate: {district: $district}
       - substation_status: {substation: $substation}
@@ -313,3 +340,5 @@ tasks:
         each: $status.outages
       - resolve_outage: {outage_id: $it.outage_id}
         each: $status.outages
+    mentions: [$status.customers_off]
+    example_reply: Every outage of $substation substation is resolved, and $status.customers_off customers are back on supply.
