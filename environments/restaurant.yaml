@@ -7,8 +7,10 @@ instructions: |
   Seat a party at the smallest free table that holds it in the area they want. Of equal tables, take the lowest number.
   An order can be cancelled only while it is queued. Once the kitchen is cooking it, it stays.
 
-  When you must say no, change nothing and reply with one value alone, which is the allergen, or the id of the order that is
-  being cooked. When asked a question, reply with the value alone.
+  Waiters are in a hurry, so answer them in a sentence. When you must say no, change nothing and say why: name the allergen
+  that the party cannot have, or give the id of the order that is being cooked. When you have done something, tell them the
+  table where a party now sits, the id of each order that you placed, or the dish whose stock you set.
+  Leave out other tables, orders, dishes and allergens, even as suggestions. That is how plates get mixed up.
 max_steps: 16
 
 state:
@@ -47,7 +49,7 @@ state:
     key: party_id
     fields:
       party_id: {type: integer, generated: true}
-      surname: string
+      surname: {type: string, compare: loose}
       size: integer
       table_no: {ref: tables, unique: true}
       allergies: {items: string, unordered: true}
@@ -128,14 +130,14 @@ tools:
         else: That table is unknown, taken or too small.
       - one: >-
           INSERT INTO parties (surname, size, table_no, allergies) VALUES ($surname, $size, $table_no, $allergies)
-          RETURNING party_id
+          RETURNING party_id, table_no
   move_party:
     description: Move a party to a free table. Its orders follow.
     params: {party_id: integer, table_no: integer}
     steps:
-      - run: >-
+      - one: >-
           UPDATE parties SET table_no = $table_no
-          WHERE party_id = $party_id AND size <= (SELECT seats FROM tables WHERE table_no = $table_no)
+          WHERE party_id = $party_id AND size <= (SELECT seats FROM tables WHERE table_no = $table_no) RETURNING table_no
         else: The party or the table is unknown, or the table is too small.
   place_order:
     description: Order a dish for a party. Ordering more of a dish that is still queued adds to that order.
@@ -143,8 +145,9 @@ tools:
     steps:
       - run: UPDATE dishes SET portions = portions - $quantity WHERE dish = lower($dish) AND portions >= $quantity
         else: That dish is not on the menu, or too few portions are left.
+      # The id depends on the party, so that it has to be read from the result.
       - run: >-
-          INSERT INTO orders (party_id, dish, quantity, status) SELECT $party_id, lower($dish), 0, 'queued'
+          INSERT INTO orders SELECT (SELECT max(order_id) FROM orders) + 1 + $party_id % 97, $party_id, lower($dish), 0, 'queued'
           WHERE NOT EXISTS (SELECT 1 FROM orders WHERE party_id = $party_id AND dish = lower($dish) AND status = 'queued')
       - one: >-
           UPDATE orders SET quantity = quantity + $quantity
@@ -183,6 +186,7 @@ tasks:
       - get_table: {table_no: $table_no}
       - bill: {party_id: $party_id}
     answer: $total
+    example_reply: The bill of table $table_no comes to $total euros so far.
 
   recommend:
     verifier: exact_match
@@ -199,6 +203,8 @@ tasks:
       - get_table: {table_no: $table_no}
       - menu: {course: $course}
     answer: $dish
+    must_call: [get_table, menu]
+    example_reply: The $extreme expensive $course that is safe for table $table_no is the $dish.
 
   walk_in:
     topology: lookup -> capacity -> create
@@ -216,6 +222,8 @@ tasks:
     solution:
       - free_tables: {area: $area}
       - seat_party: {surname: $surname, size: $size, table_no: $table_no, allergies: [$first, $second]}
+    mentions: [$table_no]
+    example_reply: The $surname party is at table $table_no in the $area, with allergies to $first and $second noted.
 
   change_area:
     topology: lookup -> search -> selection -> schedule
@@ -231,6 +239,8 @@ tasks:
       - get_table: {table_no: $table_no}
       - free_tables: {area: $area}
       - move_party: {party_id: $party_id, table_no: $new_table}
+    mentions: [$new_table]
+    example_reply: I have moved them to table $new_table in the $area.
 
   order:
     topology: lookup -> eligibility -> create
@@ -246,6 +256,10 @@ tasks:
       - get_table: {table_no: $table_no}
       - menu: {dish: $dish}
       - place_order: {party_id: $party_id, dish: $dish, quantity: $quantity}
+        as: placed
+    must_call: [get_table, menu]
+    mentions: [$placed.order_id]
+    example_reply: I have rung up $quantity of the $dish for table $table_no, as order $placed.order_id.
 
   order_allergen:
     topology: lookup -> eligibility -> refusal
@@ -259,6 +273,8 @@ tasks:
       - menu: {dish: $dish}
     must_call: [get_table, menu]
     answer: $allergen
+    refuses: true
+    example_reply: I cannot order the $dish, because it contains $allergen, which table $table_no is allergic to.
 
   change_mind:
     topology: lookup -> delete -> create
@@ -275,6 +291,10 @@ tasks:
       - menu: {dish: $instead}
       - cancel_order: {order_id: $order_id}
       - place_order: {party_id: $party_id, dish: $instead, quantity: $quantity}
+        as: placed
+    must_call: [get_table, menu]
+    mentions: [$placed.order_id]
+    example_reply: I cancelled the $dish and rang up $quantity of the $instead for table $table_no, as order $placed.order_id.
 
   change_too_late:
     topology: lookup -> eligibility -> refusal
@@ -284,8 +304,10 @@ tasks:
     prompt: *change_mind
     solution:
       - get_table: {table_no: $table_no}
-    must_call: [get_table]
+    must_call: [[get_table, kitchen_queue]]
     answer: $order_id
+    refuses: true
+    example_reply: I cannot swap the $dish, because the kitchen is already cooking order $order_id.
 
   surprise_dessert:
     topology: lookup -> search -> selection -> create
@@ -300,10 +322,14 @@ tasks:
       - get_table: {table_no: $table_no}
       - menu: {course: dessert}
       - place_order: {party_id: $party_id, dish: $dish, quantity: 1}
+        as: placed
     expect:
       - >-
         SELECT sum(quantity) = 1 FROM orders JOIN dishes USING (dish) WHERE party_id = $party_id AND course = 'dessert'
       - SELECT sum(portions) = $stock - 1 FROM dishes
+    must_call: [get_table, menu]
+    mentions: [$placed.order_id]
+    example_reply: Table $table_no is getting one $dish, which is safe for them, as order $placed.order_id.
 
   set_lunch:
     topology: lookup -> search -> selection -> create
@@ -324,10 +350,18 @@ tasks:
       - get_table: {table_no: $table_no}
       - menu: {course: starter}
       - place_order: {party_id: $party_id, dish: $starter, quantity: $quantity}
+        as: first
       - menu: {course: main}
       - place_order: {party_id: $party_id, dish: $main, quantity: $quantity}
+        as: second
       - menu: {course: dessert}
       - place_order: {party_id: $party_id, dish: $dessert, quantity: $quantity}
+        as: third
+    must_call: [get_table, menu]
+    mentions: [$second.order_id]
+    example_reply: >-
+      I rang up $quantity each of the $starter (order $first.order_id), the $main (order $second.order_id) and the $dessert
+      (order $third.order_id) for table $table_no.
 
   spoiled:
     topology: search -> batch_update -> update
@@ -348,3 +382,5 @@ tasks:
       - cancel_order: {order_id: $it.order_id}
         each: $queue
       - set_portions: {dish: $dish, portions: 0}
+    mentions: [$dish]
+    example_reply: I cancelled every queued order for the $dish, and set its stock to 0.

@@ -6,8 +6,10 @@ instructions: |
     has that many watts spare. Nothing else will stop the fuse from blowing.
   - A scene that a schedule uses may not be deleted, unless you are told to remove the schedule too.
   - Touch only what you are asked to.
-  If you cannot do something because of these rules, change nothing and say only the circuit's spare watts or the schedule's id.
-  When asked a question, say only the value.
+  You are heard, not read, so speak in a short sentence, and skip the levels, watts and times of other devices and scenes.
+  If you cannot do something because of these rules, change nothing and say why, with the circuit's spare watts or the
+  schedule's id. When you have done something, say back the level or the time that you set, or the name of the scene that
+  you deleted.
 max_steps: 16
 
 state:
@@ -163,6 +165,7 @@ tasks:
     solution:
       - get_scene: {name: $name}
     answer: $time
+    example_reply: The $name scene runs at $time.
 
   hungrier:
     verifier: exact_match
@@ -172,12 +175,13 @@ tasks:
       FROM devices a JOIN devices b USING (kind) WHERE a.watts <> b.watts
     sample: 12
     prompt:
-      - Of the $room $kind and the $other $kind, how many watts is the more powerful one rated at?
-      - Compare the $kind in the $room with the one in the $other. What is the higher wattage?
+      - Of the $room $kind and the $other $kind, how many watts is the more powerful one rated at? Skip the other figure.
+      - Check the $kind in the $room and the one in the $other. What is the higher wattage? I do not need the lower one.
     solution:
       - list_devices: {room: $room}
       - list_devices: {room: $other}
     answer: $watts
+    example_reply: The more powerful $kind is rated at $watts watts.
 
   dim:
     topology: lookup -> update
@@ -189,6 +193,8 @@ tasks:
     solution:
       - list_devices: {room: $room}
       - set_level: {device_id: $device_id, level: $wanted}
+    mentions: [$wanted]
+    example_reply: The $room $kind is now at level $wanted.
 
   heat:
     topology: lookup -> capacity -> update
@@ -201,6 +207,9 @@ tasks:
       - list_devices: {room: $room}
       - circuit_load: {circuit: $circuit}
       - set_level: {device_id: $device_id, level: $wanted}
+    must_call: [circuit_load]
+    mentions: [$wanted]
+    example_reply: The $room heater is on at level $wanted.
 
   heat_overload:
     topology: lookup -> capacity -> refusal
@@ -214,6 +223,8 @@ tasks:
         as: load
     must_call: [circuit_load]
     answer: $load.spare_watts
+    refuses: true
+    example_reply: I cannot switch on the $room heater, because its circuit has only $load.spare_watts watts spare.
 
   adjust_and_run:
     topology: lookup -> update -> batch_update
@@ -228,6 +239,8 @@ tasks:
       - get_scene: {name: $name}
       - put_setting: {scene_id: $scene_id, device_id: $device_id, level: $wanted}
       - run_scene: {scene_id: $scene_id}
+    mentions: [$wanted]
+    example_reply: The $name scene now puts its $kind at $wanted, and I have started it.
 
   reschedule:
     topology: lookup -> delete -> create
@@ -243,6 +256,8 @@ tasks:
         as: scene
       - remove_schedule: {schedule_id: $schedule_id}
       - add_schedule: {scene_id: $scene_id, time: $new_time, days: $scene.schedules.0.days}
+    mentions: [$new_time]
+    example_reply: The $name scene now runs at $new_time, on the same days as before.
 
   delete_scene:
     topology: lookup -> eligibility -> delete
@@ -255,6 +270,8 @@ tasks:
     solution:
       - get_scene: {name: $name}
       - delete_scene: {scene_id: $scene_id}
+    mentions: [$name]
+    example_reply: I have deleted the $name scene.
 
   delete_scene_in_use:
     topology: lookup -> eligibility -> refusal
@@ -265,6 +282,8 @@ tasks:
       - get_scene: {name: $name}
     must_call: [get_scene]
     answer: $schedule_id
+    refuses: true
+    example_reply: I cannot delete the $name scene, because schedule $schedule_id still uses it.
 
   capture_scene:
     topology: lookup -> create -> relation_update -> schedule
@@ -284,6 +303,8 @@ tasks:
       - put_setting: {scene_id: $scene.scene_id, device_id: $it.device_id, level: $it.level}
         each: $devices
       - add_schedule: {scene_id: $scene.scene_id, time: $time, days: [$day]}
+    mentions: [$time]
+    example_reply: I saved the $room levels as the $name scene, which will run every $day at $time.
 
   electrician:
     topology: lookup -> search -> batch_update
@@ -291,11 +312,13 @@ tasks:
     for_each: SELECT room, circuit FROM devices WHERE kind = 'lamp'
     sample: 12
     prompt:
-      - The electrician is here for the $room. Set everything on that room's circuit to 0, in other rooms too.
-      - Switch off every device in the house that is on the same circuit as the $room lamp, and the lamp as well.
+      - The electrician is here for the $room. Set everything on that room's circuit to 0, in other rooms too. Which circuit is it?
+      - Switch off the $room lamp and every device in the house that is on the same circuit, and tell me the circuit's id.
     solution:
       - list_devices: {room: $room}
       - circuit_load: {circuit: $circuit}
         as: load
       - set_level: {device_id: $it, level: 0}
         each: $load.devices_on
+    mentions: [$circuit]
+    example_reply: Everything on circuit $circuit is now at level 0.
