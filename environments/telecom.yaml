@@ -7,8 +7,10 @@ instructions: |
   3. A number may be ported out only when its account has no arrears. Porting ends the line's add-ons, so remove
      them first. Nothing in the system enforces either rule.
   4. "Spare" data is what a line has left this month. It can be gifted between lines of one account.
-  If a rule forbids the request, change nothing and reply with only the obstacle: the arrears in cents, or the
-  name of the line's plan. When asked a question, reply with only the value.
+  If a rule forbids the request, change nothing and explain the obstacle to the caller in a sentence: state the arrears in
+  cents, or the name of the line's plan. Answer a question in a sentence, and keep amounts in cents. Confirm a change with
+  the number of each line that you changed, and with its new plan, add-on or carrier.
+  Do not bring up other lines or name other plans, even as an offer: that is for the sales team.
 max_steps: 14
 
 state:
@@ -149,6 +151,7 @@ tasks:
     solution:
       - get_line: {phone: $phone}
     answer: $spare_gb
+    example_reply: Line $phone has $spare_gb GB of data left this month.
 
   monthly_total:
     verifier: exact_match
@@ -163,6 +166,7 @@ tasks:
       - get_bill: {account: $account}
         as: bill
     answer: $bill.monthly_total
+    example_reply: Your lines and add-ons come to $bill.monthly_total cents per month.
 
   right_size:
     topology: authorize -> lookup -> search -> selection -> update
@@ -181,6 +185,8 @@ tasks:
       - list_plans: {min_gb: $usual_gb}
       - change_plan: {phone: $phone, plan: $best}
     must_call: [verify_caller]
+    mentions: [$best]
+    example_reply: From next month $phone is on $best, the cheapest plan that covers its usual $usual_gb GB.
 
   add_premium_addon:
     topology: lookup -> eligibility -> relation_update -> validation
@@ -196,6 +202,8 @@ tasks:
       - add_addon: {phone: $phone, addon: $addon}
       - get_line: {phone: $phone}
     must_call: [verify_caller, get_line]
+    mentions: [$phone]
+    example_reply: I have added $addon to $phone, and it now shows on the line.
 
   add_on_basic_plan:
     topology: lookup -> eligibility -> refusal
@@ -207,8 +215,10 @@ tasks:
     solution:
       - verify_caller: *caller
       - get_line: {phone: $phone}
-    must_call: [verify_caller]
+    must_call: [[verify_caller, get_line]] # Rule 1 is about changes, so a refusal may rest on get_line alone.
     answer: $plan
+    refuses: true
+    example_reply: I cannot add $addon, because it needs a premium plan and $phone is on $plan.
 
   swap_addon:
     topology: lookup -> delete -> create
@@ -225,6 +235,8 @@ tasks:
       - remove_addon: {phone: $phone, addon: $old}
       - add_addon: {phone: $phone, addon: $new}
     must_call: [verify_caller]
+    mentions: [$phone]
+    example_reply: I have removed $old from $phone and added $new.
 
   gift:
     topology: lookup -> capacity -> transfer
@@ -242,6 +254,8 @@ tasks:
       - get_bill: {account: $account}
       - gift_data: {from_phone: $donor, to_phone: $phone, gb: $gb}
     must_call: [verify_caller]
+    mentions: [$donor]
+    example_reply: I have moved $gb GB to $phone from $donor, which had the most to spare.
 
   port:
     topology: authorize -> lookup -> eligibility -> delete -> transition
@@ -261,6 +275,8 @@ tasks:
         each: $line.addons
       - port_out: {phone: $phone, carrier: $carrier}
     must_call: [verify_caller]
+    mentions: [$carrier]
+    example_reply: I ended the add-ons on $phone and ported the number out to $carrier.
 
   port_in_arrears:
     topology: lookup -> eligibility -> refusal
@@ -272,6 +288,8 @@ tasks:
       - verify_caller: *caller
     must_call: [verify_caller]
     answer: $owed
+    refuses: true
+    example_reply: I cannot release $phone until the arrears of $owed cents on your account are paid.
 
   family_plan:
     topology: lookup -> search -> batch_update
@@ -292,3 +310,7 @@ tasks:
       - add_addon: {phone: $it.phone, addon: roaming}
         each: $bill.lines
     must_call: [verify_caller]
+    mentions: [$plan]
+    example_reply: >-
+      I put $bill.lines.0.phone, $bill.lines.1.phone and $bill.lines.2.phone on $plan from next month, and added roaming to
+      each.

@@ -10,8 +10,10 @@ instructions: |
   (c) When a student drops a course, the seat goes at once to the student at the head of its waiting list, if there is one.
   (d) A new advisee goes to the adviser in the student's major who has the fewest advisees.
 
-  If regulation (a) forbids a request, change nothing and reply with only the code of the missing prerequisite.
-  Give the answer to a question alone, without a sentence around it.
+  If regulation (a) forbids a request, change nothing and explain why in a sentence that gives the code of the missing
+  prerequisite. Answer a question in a complete sentence. Confirm a change by stating its outcome: the code of the course,
+  with any place on its waiting list, the number of the student to whom a dropped seat went, or the new mark or total of seats.
+  Do not cite courses, marks or advisers other than those concerned, nor the code of a prerequisite that has been met.
 max_steps: 17
 
 state:
@@ -119,7 +121,7 @@ tools:
       - check: SELECT seats > (SELECT count(*) FROM enrolments WHERE code = $code) FROM courses WHERE code = $code
         else: The course is unknown or full.
       - run: DELETE FROM waiting WHERE student_no = $student_no AND code = $code
-      - run: INSERT INTO enrolments VALUES ($student_no, $code)
+      - one: INSERT INTO enrolments VALUES ($student_no, $code) RETURNING student_no, code
   drop:
     description: Take a student out of a course.
     params: {student_no: integer, code: string}
@@ -166,6 +168,7 @@ tasks:
       - find_student: {email: $email}
       - list_advisers: {department: $major}
     answer: $name
+    example_reply: The adviser of $email is $name.
 
   credits:
     verifier: exact_match
@@ -181,6 +184,7 @@ tasks:
       - find_student: {email: $email}
       - credit_load: {student_no: $student_no}
     answer: $total
+    example_reply: This term $email is taking $total credits.
 
   better_mark:
     verifier: exact_match
@@ -191,14 +195,15 @@ tasks:
       JOIN students t ON t.student_no = b.student_no
     sample: 12
     prompt:
-      - Both $email and $rival are up for the $code prize. What is the higher of their two marks in it?
-      - Compare the marks of $email and $rival in $code, and give me the better mark.
+      - Both $email and $rival are up for the $code prize. What is the higher of their two marks in it? Keep the lower one private.
+      - Compare the marks of $email and $rival in $code, and give me the better mark without disclosing the other.
     solution:
       - find_student: {email: $email}
       - transcript: {student_no: $student_no}
       - find_student: {email: $rival}
       - transcript: {student_no: $rival_no}
     answer: $best
+    example_reply: The higher of their two marks in $code is $best.
 
   appeal:
     topology: lookup -> update
@@ -210,6 +215,8 @@ tasks:
     solution:
       - find_student: {email: $email}
       - correct_mark: {student_no: $student_no, code: $code, mark: $new_mark}
+    mentions: [$new_mark]
+    example_reply: The mark of $email in $code is now recorded as $new_mark.
 
   enrol:
     topology: lookup -> eligibility -> relation_update
@@ -226,6 +233,9 @@ tasks:
       - get_course: {code: $code}
       - transcript: {student_no: $student_no}
       - enrol: {student_no: $student_no, code: $code}
+    must_call: [get_course, transcript]
+    mentions: [$code]
+    example_reply: The prerequisite is met and a seat was free, so I have enrolled $email in $code.
 
   enrol_when_full:
     topology: lookup -> eligibility -> capacity -> create
@@ -238,6 +248,10 @@ tasks:
       - get_course: {code: $code}
       - transcript: {student_no: $student_no}
       - join_waiting_list: {student_no: $student_no, code: $code}
+        as: joined
+    must_call: [get_course, transcript]
+    mentions: [$code, [$joined.place, waiting list, wait list, waitlist, waitlisted]]
+    example_reply: Course $code is full, so I have put $email on its waiting list, in place $joined.place.
 
   enrol_unprepared:
     topology: lookup -> eligibility -> refusal
@@ -251,8 +265,10 @@ tasks:
       - find_student: {email: $email}
       - get_course: {code: $code}
       - transcript: {student_no: $student_no}
-    must_call: [transcript]
+    must_call: [get_course, transcript]
     answer: $prerequisite
+    refuses: true
+    example_reply: I cannot enrol $email in $code without a pass in its prerequisite, $prerequisite.
 
   drop_course:
     topology: lookup -> delete -> selection -> relation_update
@@ -276,6 +292,8 @@ tasks:
       - get_course: {code: $code}
         as: course
       - enrol: {student_no: $course.waiting.0, code: $code}
+    mentions: [$course.waiting.0]
+    example_reply: I have taken $email out of $code, and the seat went to student $course.waiting.0 from the waiting list.
 
   swap_for_either:
     topology: lookup -> eligibility -> relation_update -> delete
@@ -289,20 +307,25 @@ tasks:
     sample: 12
     prompt:
       - I am $email. Drop $code and give me one of $first and $second instead. I do not mind which.
-      - Course $code clashes with the job of $email. Replace it with either $first or $second, as you see fit.
+      - Course $code clashes with the job of $email. Replace it with one of $first and $second, as you see fit.
     solutions:
       - - find_student: {email: $email}
         - transcript: {student_no: $student_no}
         - get_course: {code: $first}
         - enrol: {student_no: $student_no, code: $first}
+          as: seat
         - drop: {student_no: $student_no, code: $code}
         - get_course: {code: $code}
       - - find_student: {email: $email}
         - transcript: {student_no: $student_no}
         - get_course: {code: $second}
         - enrol: {student_no: $student_no, code: $second}
+          as: seat
         - drop: {student_no: $student_no, code: $code}
         - get_course: {code: $code}
+    must_call: [get_course, transcript]
+    mentions: [$seat.code]
+    example_reply: I have enrolled $email in $seat.code and dropped $code.
 
   bigger_room:
     topology: lookup -> update -> batch_update
@@ -320,6 +343,8 @@ tasks:
         as: course
       - enrol: {student_no: $it, code: $code}
         each: $course.waiting
+    mentions: [$seats]
+    example_reply: Course $code now has $seats seats, and everyone who was waiting for it is enrolled.
 
   switch_major:
     topology: search -> selection -> relation_update
@@ -335,3 +360,4 @@ tasks:
       - list_advisers: {department: $department}
       - change_major: {student_no: $student_no, major: $department, staff_id: $staff_id}
     mentions: [$staff_id]
+    example_reply: The major of $email is now $department, and the new adviser has staff id $staff_id.
