@@ -1,13 +1,15 @@
 name: warehouse
 description: Stock control in a warehouse, with bins of limited size, put-away, picking and dispatch.
 instructions: |
-  You run stock control for a warehouse. Messages come from handheld scanners and are short. Answer with the value only.
+  You run stock control for a warehouse. Messages come from handheld scanners and are short. Answer in one short sentence.
   BINS. A bin holds at most its capacity in units, all products together. A move goes in full or not at all.
-  If it does not fit, move nothing and reply with the free units of the target bin.
+  If it does not fit, move nothing and say so, with the free units of the target bin.
   ZONES. A product is stored only in bins of its own zone.
   PICKING. Pick from the bin that holds the most of the product.
-  DISPATCH. An order ships only when every line is fully picked. If one is not, change nothing and reply with that line's SKU.
+  DISPATCH. An order ships only when every line is fully picked. If one is not, change nothing and say so, with that line's SKU.
   Never pick unless you are told to.
+  CONFIRMING. Stock moved, received or counted: give the units and the bin. Order changed or shipped: give its id.
+  Screens are small. Leave out other bins, other SKUs and their figures.
 max_steps: 18
 
 state:
@@ -108,6 +110,8 @@ tools:
       - &fits
         check: SELECT sum(units) <= capacity FROM stock JOIN bins USING (bin) WHERE bin = $bin
         else: Bin $bin has no room for that many.
+      - &report
+        one: SELECT bin, capacity - sum(units) AS free FROM bins JOIN stock USING (bin) WHERE bin = $bin GROUP BY bin
   move:
     description: Move units of a SKU from from_bin into bin.
     params: {sku: string, from_bin: string, bin: string, units: *units}
@@ -120,6 +124,7 @@ tools:
         run: DELETE FROM stock WHERE units = 0
       - *add
       - *fits
+      - *report
   record_count:
     description: Overwrite the units of a SKU in a bin with what was counted.
     params: {sku: string, bin: string, units: {type: integer, minimum: 0}}
@@ -171,6 +176,7 @@ tasks:
       - find_product: {name: $name}
       - locate: {sku: $sku}
     answer: $total
+    example_reply: There are $total units of $name on hand across all bins.
 
   roomier_bin:
     verifier: exact_match
@@ -181,12 +187,14 @@ tasks:
       FROM room a, room b WHERE a.free <> b.free
     sample: 12
     prompt:
-      - More free room, $one or $other? Reply "bin, free units".
-      - Compare $one with $other. Send the one with more free units, a comma, and how many it has free.
+      - Of $one and $other, which has more free room? Send that bin and its free units. Skip the other's figure.
+      - Check $one and $other. Which has more free units, and how many? No need for the other's count.
     solution:
       - scan_bin: {bin: $one}
       - scan_bin: {bin: $other}
-    answer: $bin, $free
+    answer: $bin
+    mentions: [$free]
+    example_reply: Bin $bin has more room, with $free units free.
 
   cycle_count:
     topology: lookup -> update
@@ -198,6 +206,8 @@ tasks:
     solution:
       - find_product: {name: $name}
       - record_count: {sku: $sku, bin: $bin, units: $counted}
+    mentions: [$counted]
+    example_reply: Recorded $counted units of $name in $bin.
 
   move_stock:
     topology: lookup -> capacity -> transfer
@@ -213,6 +223,8 @@ tasks:
       - locate: {sku: $sku}
       - scan_bin: {bin: $target}
       - move: {sku: $sku, from_bin: $source, bin: $target, units: $units}
+    mentions: [$units]
+    example_reply: Moved all $units units of $name from $source to $target.
 
   move_no_room:
     topology: lookup -> capacity -> refusal
@@ -224,7 +236,10 @@ tasks:
       - find_product: {name: $name}
       - locate: {sku: $sku}
       - scan_bin: {bin: $target}
-    answer: $free # No must_call: both scan_bin and list_bins show it.
+    must_call: [[scan_bin, list_bins]]
+    answer: $free
+    refuses: true
+    example_reply: Cannot move the $name, because $target has room for only $free more.
 
   put_away:
     topology: lookup -> capacity -> create
@@ -242,9 +257,13 @@ tasks:
       - - find_product: {name: $name}
         - list_bins: {zone: $zone}
         - receive: {sku: $sku, bin: $roomiest, units: $units}
+          as: put
       - - find_product: {name: $name}
         - list_bins: {zone: $zone}
         - receive: {sku: $sku, bin: $runner_up, units: $units}
+          as: put
+    mentions: [$put.bin]
+    example_reply: Booked $units units of $name into bin $put.bin.
 
   cut_line:
     topology: lookup -> join -> delete
@@ -257,6 +276,8 @@ tasks:
       - find_product: {name: $name}
       - get_order: {order_id: $order_id}
       - drop_line: {order_id: $order_id, sku: $sku}
+    mentions: [$order_id]
+    example_reply: Removed the $name from order $order_id.
 
   dispatch:
     topology: lookup -> eligibility -> transition
@@ -269,6 +290,9 @@ tasks:
     solution:
       - get_order: {order_id: $order_id}
       - ship: {order_id: $order_id, dock: $dock}
+    must_call: [get_order]
+    mentions: [$order_id]
+    example_reply: Order $order_id was fully picked and has shipped from dock $dock.
 
   dispatch_short:
     topology: lookup -> eligibility -> refusal
@@ -280,6 +304,8 @@ tasks:
       - get_order: {order_id: $order_id}
     must_call: [get_order]
     answer: $sku
+    refuses: true
+    example_reply: Cannot ship $order_id, because line $sku is not fully picked.
 
   clear_bin:
     topology: lookup -> search -> batch_update
@@ -297,6 +323,10 @@ tasks:
       - scan_bin: {bin: $target}
       - move: {sku: $it.sku, from_bin: $source, bin: $target, units: $it.units}
         each: $scan.contents
+    mentions: [$target]
+    example_reply: >-
+      Emptied $source into $target, moving $scan.contents.0.units units of $scan.contents.0.sku, $scan.contents.1.units of
+      $scan.contents.1.sku and $scan.contents.2.units of $scan.contents.2.sku.
 
   pick_and_ship:
     topology: lookup -> search -> selection -> batch_update -> transition
@@ -317,3 +347,5 @@ tasks:
       - ship: {order_id: $order_id, dock: $dock}
     never:
       - EXISTS (SELECT 1 FROM orders JOIN order_lines USING (order_id) WHERE status = 'shipped' AND picked < ordered)
+    mentions: [$order_id]
+    example_reply: Picked every line of $order_id and shipped it from dock $dock.
