@@ -13,20 +13,23 @@ def missed_call(
     either: Collection[str],
     log: Sequence[CallResult],
     reference: Sequence[Call],
-    first_change: int | None,
+    changing: Sequence[int],
     reference_log: Callable[[], Sequence[CallResult]],
 ) -> str | None:
     """Why the log does not count as having called one of these tools. None if it does.
 
-    A look-up that the reference makes before its `first_change` must come before the agent's last one.
+    `changing` are the positions of the reference's changes. A call that it makes before them all must precede one
+    of the agent's, and a call that it makes after them all must follow one.
     """
     names = " or ".join(either)
     if not (made := [at for at, each in enumerate(log) if each.ok and each.name in either]):
         return f"{names} never succeeded"
     models = [at for at, call in enumerate(reference) if call["name"] in either]
-    if models and first_change is not None and models[0] < first_change:
-        last_change = max((at for at, each in enumerate(log) if each.changes), default=len(log))
-        if not (made := [at for at in made if at <= last_change]):
+    changes = [at for at, each in enumerate(log) if each.changes]
+    if models and changing and changes:
+        if models[-1] > changing[-1] and made[-1] < changes[0]:
+            return f"{names} was not called after the change, to check it"
+        if models[0] < changing[0] and not (made := [at for at in made if at <= changes[-1]]):
             return f"{names} was called only after the change that it should have come before"
     results = [log[at] for at in made]
     pairs = [(result, at) for result in results for at in models if reference[at]["name"] == result.name]

@@ -259,3 +259,11 @@ def test_a_python_verifier_can_read_the_transcript(declare):
     registry = declare(shop(CLOSE, "verifier: brief:grade"), {"brief.py": grader})
     assert score(registry, change(status="closed")) == 1
     assert score(registry, call("get", order_id="W-101"), change(status="closed")) == 0
+
+
+def test_a_required_check_must_come_after_the_change(declare):
+    registry = declare(
+        shop("solution: [{set: {order_id: W-101, status: closed}}, {get: {order_id: W-101}}]", "must_call: get")
+    )
+    calls = registry.tasks[0].solution
+    assert [score(registry, *calls), score(registry, *calls[::-1])] == [1, 0]

@@ -233,7 +233,8 @@ class Reading:
         """Whether it is another field's value that happens to be equal, as the rate of €116 is to room 116."""
 
         def label(of: Span) -> set[Hashable]:
-            beside = self._tokens[max(of.start - 1, 0) : of.start] + self._tokens[of.stop : of.stop + 1]
+            before = [each for each in self._tokens[max(of.start - 2, 0) : of.start] if each.key not in (",", "(", ":")]
+            beside = before[-1:] + self._tokens[of.stop : of.stop + 1]
             return {each.key for each in beside if each.kind == "word" or each.key in CURRENCIES} - FUNCTION_WORDS
 
         is_shared = self._seen.fields_of(span.phrase) - self._seen.fields_of(hit.phrase)
@@ -241,7 +242,7 @@ class Reading:
 
     def _is_context(self, span: Span) -> bool:
         return (
-            self._is_asked(span) or self._is_touched(span) or prose(self._wanted.example).keys.issuperset(span.phrase)
+            self._is_asked(span) or self._is_touched(span) or prose(self._wanted.context).keys.issuperset(span.phrase)
         )
 
     def _is_asked(self, span: Span) -> bool:

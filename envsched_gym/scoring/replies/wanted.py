@@ -31,8 +31,8 @@ class Wanted:
     """Whether the reference changes the state."""
     is_read: bool = False
     """Whether a judge or a Python verifier also reads the reply, and so decides on its form."""
-    example: str = ""
-    """The author's own good reply. The values in it are context, and no rivals."""
+    context: str = ""
+    """Text whose values are no rivals: the author's own reply, and the records that a change or refusal is about."""
 
     @property
     def bare(self) -> str:

@@ -92,7 +92,7 @@ def _state_checks(expectation: Expectation, workspace: "SqlWorkspace") -> tuple[
             actual = NetEffects(aligned(workspace.changes, expectation.changes, tables), tables)
         checks += (within if rules.expect else compare)(expected.effects, actual.effects)
         wanted = expectation.wanted_after(actual, tables, rules.spec, rules.where)
-    if expectation.first_change is None and not checks and (at := next(effective_calls(workspace), None)) is not None:
+    if not (expectation.changing or checks) and (at := next(effective_calls(workspace), None)) is not None:
         checks.append(Check(f"undone: {workspace.log[at].name} made a change, and none was to be made", True))
     return checks, wanted
 
@@ -123,7 +123,7 @@ def _call_checks(expectation: Expectation, workspace: "SqlWorkspace") -> Iterato
         return workspace.anew().after(expectation.calls).log
 
     for either in workspace.hidden.rules.spec.must_call:
-        why = missed_call(either, workspace.log, expectation.calls, expectation.first_change, reference_log)
+        why = missed_call(either, workspace.log, expectation.calls, expectation.changing, reference_log)
         yield Check(why and f"must_call: {why}")
 
 

@@ -40,8 +40,8 @@ class Expectation:
     """None if the state is for a Python verifier alone to judge."""
     wanted: Wanted
     calls: list[Call]
-    first_change: int | None
-    """The position of the first call that changes a compared field. None if none does."""
+    changing: tuple[int, ...]
+    """The positions of the calls that change a compared field."""
     row: dict[str, Any]
     results: dict[str, Any]
     """Those kept by `as`, if the reply may quote a generated key from them."""

@@ -22,7 +22,7 @@ from envsched_gym.spec.models import EnvSpec, TaskSpec
 from envsched_gym.spec.numbers import most_residue
 from envsched_gym.spec.tables import bindings
 from envsched_gym.spec.text import render, substitute
-from envsched_gym.spec.values import leaves, resolve
+from envsched_gym.spec.values import as_text, leaves, resolve
 
 _MOST_FAULTY_TASKS = 3  # of one template; the rest are likely to be more of the same
 _MAKE_IT_COUNT = "Make its solution change the state, add `answer`, `mentions` or `must_call`, or say `no_op: true`."
@@ -111,22 +111,23 @@ class Template:
         workspace = SqlWorkspace(self._compiled, hidden)
         calls = replay_solution(instance.id, lines, workspace, values, faults)
         tables = workspace.database.tables
-        first_change = next(effective_calls(workspace), None)
+        changing = tuple(effective_calls(workspace))
         reckoned = [[*workspace.changes.values()], [each.arguments for each in workspace.log]]
         scale = max((abs(each) for _, each in leaves(reckoned) if isinstance(each, float)), default=0.0)
         slots = slots_of(spec, values, scale, self._where)
         example = render(spec.example_reply, values, self._where / "example_reply").strip()
         is_read = rules.verifier in ("python", "llm_judge")
-        acts = first_change is not None and not spec.refuses
-        wanted = Wanted(
-            slots, rules.strict, spec.asks, spec.refuses, spec.tolerance, most_residue(scale), acts, is_read
-        )
+        acts = bool(changing) and not spec.refuses
+        passed = [as_text(each) for _, each in leaves([call["arguments"] for call in calls]) if acts or spec.refuses]
+        tolerances = spec.tolerance, most_residue(scale)
+        context = "\n".join([example, *passed])
+        wanted = Wanted(slots, rules.strict, spec.asks, spec.refuses, *tolerances, acts, is_read, context)
         judged_alone = rules.function is not None and spec.solution is None and not spec.solutions
         quotes_keys = slots and any(tables[table].generated for table, _ in workspace.changes)
         results = {line.keep_as: values[line.keep_as] for line in lines if line.keep_as and quotes_keys}
         changes, row = None if judged_alone else workspace.changes, instance.values if results else {}
-        expectation = Expectation(changes, wanted, calls, first_change, row, results, scale)
-        if first_change is None and self._compiled.reads_the_state(calls):
+        expectation = Expectation(changes, wanted, calls, changing, row, results, scale)
+        if not changing and self._compiled.reads_the_state(calls):
             told = f"{prompt} {self._compiled.instructions}"
             expectation.looked_up = tuple(slot.texts[0] for slot in slots if _is_news(slot, told))
         if example:
