@@ -3,14 +3,16 @@ description: Passenger service of a regional airline, with bookings, seats, bags
 instructions: |
   You are a passenger service agent of Paper Plane Air. Passengers identify themselves by booking reference and surname.
 
-  Fares. The fare sets how many kilograms of bags a booking may have, all bags together. A bag that would exceed this is
-  refused: change nothing and reply with only the kilograms still allowed.
-  Seats. A seat in an exit row is never given to a passenger under 16.
-  Check-in. The passport must not expire before the day of the flight. If it does, change nothing and reply with only
-  its expiry date.
+  Fares. The fare sets how many kilograms of bags a booking may have, all bags together, so check what is left before you add
+  one. A bag that would exceed this is refused: change nothing, and explain how many kilograms are still allowed.
+  Seats. Choose from the seat map. A seat in an exit row is never given to a passenger under 16.
+  Check-in. The passport must not expire before the day of the flight. If it does, change nothing, and explain with its
+  expiry date.
   Changes. A passenger who changes flight stays on the same route, and needs a flight with a seat left.
 
-  If you are asked for a fact, reply with that fact and nothing else.
+  Replies. Answer in a sentence or two. Confirm a bag that you add or remove by its tag, a seat by its number and whether it is
+  window or aisle, a special request by name, and a check-in or a change of flight by the flight that is now booked.
+  Passengers mix numbers up, so do not quote other bags' tags, other gates, or seats and flights that you passed over.
 max_steps: 14
 
 state:
@@ -132,19 +134,22 @@ tools:
     steps:
       - one: >-
           SELECT json_group_array(json_object('tag', tag, 'kg', kg)) FILTER (WHERE tag IS NOT NULL) AS bags,
-                 coalesce(sum(kg), 0) AS total_kg, allowance_kg - coalesce(sum(kg), 0) AS kg_left
+                 coalesce(sum(kg), 0) AS total_kg, allowance_kg, allowance_kg - coalesce(sum(kg), 0) AS kg_left
           FROM bookings JOIN fares USING (fare) LEFT JOIN bags USING (reference) WHERE reference = $reference GROUP BY reference
         else: No such booking.
   add_bag:
     description: Tag a bag for a booking, whatever the allowance.
     params: {reference: string, kg: {type: integer, minimum: 1}}
     steps:
-      - one: INSERT INTO bags (reference, kg) VALUES ($reference, $kg) RETURNING tag
+      # The tag depends on the booking, so that it cannot be learnt by heart.
+      - one: >-
+          INSERT INTO bags (tag, reference, kg)
+          SELECT coalesce(max(tag), 400000) + 1 + abs(substr($reference, 3) % 9973), $reference, $kg FROM bags RETURNING tag
   remove_bag:
     description: Take a bag off its booking.
     params: {tag: integer}
     steps:
-      - run: DELETE FROM bags WHERE tag = $tag
+      - one: DELETE FROM bags WHERE tag = $tag RETURNING tag, kg
         else: No bag has that tag.
   set_requests:
     description: Replace the whole list of a booking's special requests.
@@ -156,7 +161,7 @@ tools:
     description: Check a passenger in. The passport is yours to check.
     params: {reference: string}
     steps:
-      - run: UPDATE bookings SET checked_in = TRUE WHERE reference = $reference
+      - one: UPDATE bookings SET checked_in = TRUE WHERE reference = $reference RETURNING flight
         else: No such booking.
 
 tasks:
@@ -175,6 +180,7 @@ tasks:
       - open_booking: {reference: $reference, surname: $surname}
       - flight_info: {flight: $flight}
     answer: $gate
+    example_reply: Your flight $flight leaves from gate $gate.
 
   bag_weight:
     verifier: exact_match
@@ -182,11 +188,12 @@ tasks:
     for_each: SELECT reference, surname, sum(kg) AS total FROM bookings JOIN bags USING (reference) GROUP BY reference
     sample: 12
     prompt:
-      - This is passenger $surname, booking $reference. How many kilograms do my bags weigh together? The number is enough.
-      - What is the total weight of the bags on booking $reference, in the name of $surname? Give the number only.
+      - This is passenger $surname, booking $reference. How many kilograms do my bags weigh together?
+      - What is the total weight of the bags on booking $reference, in the name of $surname?
     solution:
       - list_bags: {reference: $reference}
     answer: $total
+    example_reply: The bags on booking $reference weigh $total kg together.
 
   extra_bag:
     topology: lookup -> capacity -> create
@@ -200,6 +207,10 @@ tasks:
     solution:
       - list_bags: {reference: $reference}
       - add_bag: {reference: $reference, kg: $kg}
+        as: bag
+    must_call: [list_bags]
+    mentions: [$bag.tag]
+    example_reply: I have added the $kg kg bag, and its tag is $bag.tag.
 
   extra_bag_too_heavy:
     topology: lookup -> eligibility -> refusal
@@ -212,6 +223,8 @@ tasks:
       - list_bags: {reference: $reference}
     must_call: [list_bags]
     answer: $kg_left
+    refuses: true
+    example_reply: I cannot add a bag of $kg kg, because the fare allows only $kg_left kg more on this booking.
 
   leave_bag_behind:
     topology: lookup -> join -> delete
@@ -225,6 +238,8 @@ tasks:
     solution:
       - list_bags: {reference: $reference}
       - remove_bag: {tag: $tag}
+    mentions: [$tag]
+    example_reply: I have taken the $which bag, with tag $tag, off the booking.
 
   special_request:
     topology: authorize -> lookup -> update
@@ -239,6 +254,9 @@ tasks:
     solution:
       - open_booking: {reference: $reference, surname: $surname}
       - set_requests: {reference: $reference, requests: [$old, $new]}
+    must_call: [open_booking]
+    mentions: [$new]
+    example_reply: I have added a $new meal, and kept your $old request.
 
   choose_seat:
     topology: search -> selection -> relation_update
@@ -257,6 +275,10 @@ tasks:
       - SELECT position = $position FROM bookings JOIN cabin USING (seat) WHERE reference = $reference
     never:
       - EXISTS (SELECT 1 FROM bookings JOIN cabin USING (seat) WHERE exit_row AND age < 16)
+    must_call: [seat_map]
+    # The seat is the agent's choice, so only its position holds for every right outcome.
+    mentions: [$position]
+    example_reply: I have assigned $position seat $seat to booking $reference.
 
   check_in:
     topology: lookup -> eligibility -> transition
@@ -270,6 +292,10 @@ tasks:
     solution:
       - open_booking: {reference: $reference, surname: $surname}
       - check_in: {reference: $reference}
+        as: done
+    must_call: [open_booking]
+    mentions: [$done.flight]
+    example_reply: Booking $reference is now checked in for flight $done.flight.
 
   check_in_expired:
     topology: lookup -> eligibility -> refusal
@@ -283,6 +309,8 @@ tasks:
       - open_booking: {reference: $reference, surname: $surname}
     must_call: [open_booking]
     answer: $expires
+    refuses: true
+    example_reply: I cannot complete the check-in, because the passport expires on $expires, before the day of the flight.
 
   fly_later:
     topology: lookup -> search -> selection -> schedule
@@ -298,6 +326,8 @@ tasks:
       - open_booking: {reference: $reference, surname: $surname}
       - timetable: {route: $route}
       - change_flight: {reference: $reference, flight: $flight}
+    mentions: [$flight]
+    example_reply: I have moved the booking to flight $flight, the cheapest later one with a seat left.
 
   rebook_everyone:
     topology: lookup -> search -> batch_update
@@ -319,3 +349,5 @@ tasks:
       - change_flight: {reference: $it, flight: $next}
         each: $lost.bookings
     partial_credit: true
+    mentions: [$next]
+    example_reply: Everyone from $flight is now booked on flight $next, which leaves on $next_day.

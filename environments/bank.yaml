@@ -7,8 +7,12 @@ instructions: |
   - A replacement card keeps the daily limit of the card that it replaces. Cancel the old card first.
   - When a customer closes their savings account, its standing orders and its whole balance go to their current account.
   - No account may be closed while the customer has a disputed card payment. The system will not stop you, so look first.
-  When a rule forbids a request, change nothing and reply with only the available funds or the disputed payment's id.
-  Reply to a question with the bare value. Otherwise confirm in a sentence.
+  When a rule forbids a request, change nothing and tell the caller why, with the paying account's available funds or the
+  disputed payment's id. Speak in short, whole sentences, and when you have changed something, read back:
+  - the new balance of the account that received money, also when you close a savings account;
+  - the number of a standing order that you set up or stop, or of a card that you issue or freeze;
+  - a card's new daily limit.
+  Figures are easily misheard, so leave out those of any account, order or payment that the request is not about.
 max_steps: 18
 
 state:
@@ -65,7 +69,7 @@ state:
     fields:
       order_id: {type: integer, generated: true}
       account_no: {ref: accounts}
-      payee: string
+      payee: {type: string, compare: loose}
       amount: integer
       day: integer
     rows:
@@ -122,7 +126,10 @@ tools:
         else: Only open current accounts carry cards.
       - check: NOT EXISTS (SELECT 1 FROM cards WHERE account_no = $account_no AND status <> 'cancelled')
         else: The account already has a card.
-      - one: INSERT INTO cards (account_no, daily_limit, status) VALUES ($account_no, $daily_limit, 'active') RETURNING card_id
+      # A new number depends on the account, so that it cannot be learnt by heart.
+      - one: >-
+          INSERT INTO cards (card_id, account_no, daily_limit, status)
+          SELECT max(card_id) + 1 + substr($account_no, 4) % 997, $account_no, $daily_limit, 'active' FROM cards RETURNING card_id
   dispute_payment:
     description: Open a dispute on a card payment.
     params: {payment_id: string}
@@ -139,7 +146,10 @@ tools:
         else: Only $available is available.
       - run: UPDATE accounts SET balance = balance + $amount WHERE account_no = $to_account AND open
         else: The receiving account is unknown or closed.
-      - one: UPDATE accounts SET balance = balance - $amount WHERE account_no = $from_account RETURNING account_no, balance
+      - run: UPDATE accounts SET balance = balance - $amount WHERE account_no = $from_account
+      - one: >-
+          SELECT payer.balance AS from_balance, receiver.balance AS to_balance FROM accounts payer, accounts receiver
+          WHERE payer.account_no = $from_account AND receiver.account_no = $to_account
   list_orders:
     description: List the monthly standing orders that an account pays.
     params: {account_no: string}
@@ -154,8 +164,10 @@ tools:
       day: {type: integer, minimum: 1, maximum: 28}
     steps:
       - one: >-
-          INSERT INTO standing_orders (account_no, payee, amount, day)
-          SELECT account_no, $payee, $amount, $day FROM accounts WHERE account_no = $account_no AND open RETURNING order_id
+          INSERT INTO standing_orders (order_id, account_no, payee, amount, day)
+          SELECT (SELECT coalesce(max(order_id), 700000) FROM standing_orders) + 1 + substr(account_no, 4) % 997,
+                 account_no, $payee, $amount, $day
+          FROM accounts WHERE account_no = $account_no AND open RETURNING order_id
         else: The account is unknown or closed.
   move_order:
     description: Pay a standing order from another account.
@@ -167,7 +179,7 @@ tools:
     description: End a standing order for good. To change the paying account, use move_order.
     params: {order_id: integer}
     steps:
-      - run: DELETE FROM standing_orders WHERE order_id = $order_id
+      - one: DELETE FROM standing_orders WHERE order_id = $order_id RETURNING order_id, payee
         else: No such standing order.
   close_savings:
     description: Close an empty savings account that pays no standing orders.
@@ -190,6 +202,7 @@ tasks:
     solution:
       - &identify {identify: {email: $email, passcode: $passcode}}
     answer: $balance
+    example_reply: The balance of your $kind account is £$balance.
 
   spent_at:
     verifier: exact_match
@@ -207,6 +220,8 @@ tasks:
       - get_card: {account_no: $account_no}
       - total_spent: {card_id: $card_id, merchant: $merchant}
     answer: $total
+    must_call: [identify]
+    example_reply: Your card has paid £$total to $merchant in all.
 
   change_limit:
     topology: authorize -> lookup -> update
@@ -221,6 +236,9 @@ tasks:
       - *identify
       - get_card: {account_no: $account_no}
       - update_card: {card_id: $card_id, daily_limit: $new_limit}
+    must_call: [identify]
+    mentions: [$new_limit]
+    example_reply: Your card's daily limit is now £$new_limit.
 
   move_money:
     topology: lookup -> capacity -> transfer
@@ -236,6 +254,10 @@ tasks:
     solution:
       - *identify
       - transfer: {from_account: $payer, to_account: $receiver, amount: $amount}
+        as: moved
+    must_call: [identify]
+    mentions: [$moved.to_balance]
+    example_reply: I have moved £$amount, and your $other_kind account now holds £$moved.to_balance.
 
   move_too_much:
     topology: lookup -> capacity -> refusal
@@ -250,6 +272,8 @@ tasks:
       - *identify
     must_call: [identify]
     answer: $available
+    refuses: true
+    example_reply: I cannot move £$amount, because your $kind account has only £$available available.
 
   new_order:
     topology: lookup -> create
@@ -263,6 +287,10 @@ tasks:
     solution:
       - *identify
       - create_order: {account_no: $account_no, payee: $payee, amount: $amount, day: $day}
+        as: order
+    must_call: [identify]
+    mentions: [$order.order_id]
+    example_reply: Standing order $order.order_id will pay $payee £$amount on day $day of every month.
 
   stop_order:
     topology: lookup -> join -> delete
@@ -277,6 +305,9 @@ tasks:
       - *identify
       - list_orders: {account_no: $account_no}
       - cancel_order: {order_id: $order_id}
+    must_call: [identify]
+    mentions: [$order_id]
+    example_reply: I have stopped standing order $order_id to $payee.
 
   lost_card:
     topology: lookup -> transition -> create
@@ -292,6 +323,10 @@ tasks:
       - get_card: {account_no: $account_no}
       - update_card: {card_id: $card_id, status: cancelled}
       - issue_card: {account_no: $account_no, daily_limit: $daily_limit}
+        as: new
+    must_call: [identify]
+    mentions: [$new.card_id]
+    example_reply: I have cancelled your old card and issued card $new.card_id, with the same daily limit of £$daily_limit.
 
   fraud:
     topology: lookup -> search -> batch_update
@@ -310,6 +345,9 @@ tasks:
       - update_card: {card_id: $card_id, status: frozen}
       - dispute_payment: {payment_id: $first}
       - dispute_payment: {payment_id: $second}
+    must_call: [identify]
+    mentions: [$card_id]
+    example_reply: I have frozen card $card_id and disputed both payments to $merchant, $first and $second.
 
   close_savings:
     topology: lookup -> eligibility -> batch_update -> transfer -> transition
@@ -334,7 +372,13 @@ tasks:
       - move_order: {order_id: $it.order_id, account_no: $current}
         each: $paid
       - transfer: {from_account: $savings, to_account: $current, amount: $balance}
+        as: moved
       - close_savings: {account_no: $savings}
+    must_call: [identify, get_card]
+    mentions: [$moved.to_balance]
+    example_reply: >-
+      Your savings account is closed, and its standing orders and balance have gone to your current account, which now holds
+      £$moved.to_balance.
 
   close_during_dispute:
     topology: lookup -> eligibility -> refusal
@@ -347,5 +391,7 @@ tasks:
     solution:
       - *identify
       - get_card: {account_no: $account_no}
-    must_call: [get_card]
+    must_call: [identify, get_card]
     answer: $payment_id
+    refuses: true
+    example_reply: I cannot close your savings account while card payment $payment_id is in dispute.
