@@ -4,10 +4,13 @@ constants: {today: "2025-09-01"}
 instructions: |
   You are the receptionist of a health centre, and today is $today. Patients can share a name, so go by name and date of birth.
   A general appointment is always with the patient's own doctor. Any other specialty needs a referral that has not expired
-  by today. Record a referral only when a doctor asks for it. If the referral has expired, book nothing and reply with only
-  its expiry date.
+  by today. Record a referral only when a doctor asks for it. If the referral has expired, book nothing, and explain that
+  with the date on which it expired.
   When the centre cancels an appointment, send the patient a "cancelled" notice. Send no notice in any other case.
-  When you are asked a question, reply with the value alone.
+  Talk as you would at the desk, in a sentence or two. Give the day and time of an appointment that you book or cancel
+  for a patient, and only the new day and time of one that you move. Read back a new phone number, and when you clear a diary,
+  say whose it was. So that nobody turns up at the wrong hour, do not mention other slots, appointments, rooms or referrals.
+  Never give out a namesake's details.
 max_steps: 18
 
 state:
@@ -66,7 +69,7 @@ state:
       patient_id: {ref: patients}
       specialty: &specialist {enum: [cardiology, dermatology, physiotherapy]}
       expires: date
-      reason: {type: string, compare: nonempty}
+      reason: {type: string, compare: words}
     rows:
       query: >-
         SELECT 700000 + slot_id AS referral_id, patient_id, specialty, '2025-11-28' AS expires, 'Follow-up' AS reason
@@ -87,7 +90,9 @@ tools:
       patient_id: string
       contact: {type: object, properties: {phone: {type: string}, email: {type: string}}, additionalProperties: false}
     steps:
-      - one: UPDATE patients SET contact = json_patch(contact, $contact) WHERE patient_id = $patient_id RETURNING patient_id
+      - one: >-
+          UPDATE patients SET contact = json_patch(contact, $contact) WHERE patient_id = $patient_id
+          RETURNING patient_id, json(contact) AS contact
         else: Unknown patient.
   list_appointments:
     description: List a patient's appointments.
@@ -125,6 +130,7 @@ tools:
       - check: $slot_id NOT IN (SELECT slot_id FROM appointments)
         else: That slot is taken.
       - run: INSERT INTO appointments VALUES ($slot_id, $patient_id)
+      - one: SELECT doctor, day, time FROM slots WHERE slot_id = $slot_id
   cancel:
     description: Cancel the appointment in a slot.
     params: {slot_id: integer}
@@ -161,6 +167,7 @@ tasks:
     solution:
       - find_patient: {name: $name}
     answer: $phone
+    example_reply: The number that we hold for $name is $phone.
 
   when_and_where:
     verifier: exact_match
@@ -170,13 +177,14 @@ tasks:
       FROM patients JOIN appointments USING (patient_id) JOIN slots s USING (slot_id) JOIN doctors d ON d.doctor = s.doctor
     sample: 12
     prompt:
-      - I am "$name", born $born. Give me the time and then the room of my appointment, with a comma between them.
-      - When and where is "$name", born $born, being seen? Reply in the form "HH:MM, room".
+      - I am "$name", born $born. What time is my appointment, and in which room?
+      - At what time and in which room is "$name", born $born, being seen?
     solution:
       - find_patient: {name: $name}
       - list_appointments: {patient_id: $patient_id}
       - list_doctors: {}
-    answer: $time, $room
+    mentions: [$time, $room]
+    example_reply: The appointment is at $time, in room $room.
 
   new_number:
     topology: lookup -> update
@@ -188,6 +196,8 @@ tasks:
     solution:
       - find_patient: {name: $name}
       - update_contact: {patient_id: $patient_id, contact: {phone: $phone}}
+    mentions: [$phone]
+    example_reply: I have changed the phone number of $name to $phone.
 
   see_own_doctor:
     topology: lookup -> search -> selection -> schedule
@@ -203,6 +213,8 @@ tasks:
       - free_slots: {doctor: $doctor, from_day: $from_day}
         as: free
       - book: {patient_id: $patient_id, slot_id: $free.0.slot_id}
+    mentions: [$free.0.time]
+    example_reply: I have booked an appointment with Dr $doctor on $free.0.day at $free.0.time.
 
   see_specialist:
     topology: lookup -> eligibility -> search -> schedule
@@ -223,6 +235,9 @@ tasks:
       - free_slots: {doctor: $doctor}
         as: free
       - book: {patient_id: $patient_id, slot_id: $free.0.slot_id}
+    must_call: [list_referrals]
+    mentions: [$free.0.time]
+    example_reply: I have booked $specialty with Dr $doctor on $free.0.day at $free.0.time.
 
   referral_expired:
     topology: lookup -> eligibility -> refusal
@@ -239,6 +254,8 @@ tasks:
       - list_referrals: {patient_id: $patient_id}
     must_call: [list_referrals]
     answer: $expired
+    refuses: true
+    example_reply: I cannot book that, because the $specialty referral expired on $expired.
 
   refer_and_book:
     topology: lookup -> create -> relation_update
@@ -256,6 +273,8 @@ tasks:
       - free_slots: {doctor: $doctor}
         as: free
       - book: {patient_id: $patient_id, slot_id: $free.0.slot_id}
+    mentions: [$free.0.time]
+    example_reply: I have recorded the referral, and Dr $doctor will see $name on $free.0.day at $free.0.time.
 
   call_off:
     topology: lookup -> join -> delete
@@ -267,7 +286,10 @@ tasks:
     solution:
       - find_patient: {name: $name}
       - list_appointments: {patient_id: $patient_id}
+        as: visits
       - cancel: {slot_id: $slot_id}
+    mentions: [$visits.0.time]
+    example_reply: I have cancelled the appointment on $visits.0.day at $visits.0.time.
 
   move_to_any_slot:
     topology: lookup -> delete -> create
@@ -278,18 +300,24 @@ tasks:
     prompt:
       - I am "$name", born $born. Move my appointment to $new_day with the same doctor. Any time will do.
       - The patient "$name", born $born, can only come on $new_day. Rebook them for any time that day, with the same doctor.
-    solution:
-      - find_patient: {name: $name}
-      - list_appointments: {patient_id: $patient_id}
-      - free_slots: {doctor: $doctor, from_day: $new_day}
-        as: free
-      - cancel: {slot_id: $slot_id}
-      - book: {patient_id: $patient_id, slot_id: $free.0.slot_id}
-    expect:
-      - NOT EXISTS (SELECT 1 FROM appointments WHERE slot_id = $slot_id)
-      - >-
-        SELECT count(*) = 1 FROM appointments JOIN slots USING (slot_id)
-        WHERE patient_id = $patient_id AND doctor = $doctor AND day = $new_day
+    # The day has two free slots, and the reply must give the time of the one that was taken.
+    solutions:
+      - - find_patient: {name: $name}
+        - list_appointments: {patient_id: $patient_id}
+        - free_slots: {doctor: $doctor, from_day: $new_day}
+          as: free
+        - cancel: {slot_id: $slot_id}
+        - book: {patient_id: $patient_id, slot_id: $free.0.slot_id}
+          as: booked
+      - - find_patient: {name: $name}
+        - list_appointments: {patient_id: $patient_id}
+        - free_slots: {doctor: $doctor, from_day: $new_day}
+          as: free
+        - cancel: {slot_id: $slot_id}
+        - book: {patient_id: $patient_id, slot_id: $free.1.slot_id}
+          as: booked
+    mentions: [$booked.time]
+    example_reply: I have moved the appointment with Dr $doctor to $new_day at $booked.time.
 
   doctor_away:
     topology: lookup -> search -> batch_update
@@ -314,3 +342,5 @@ tasks:
       - send_notice: {patient_id: $it.patient_id, kind: cancelled}
         each: $diary
     partial_credit: true
+    mentions: [$doctor]
+    example_reply: I have cancelled every appointment of Dr $doctor, and sent each patient a notice.

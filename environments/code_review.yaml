@@ -6,9 +6,12 @@ instructions: |
   - A check that failed with reason "timeout" is flaky, and may be rerun when someone asks. Never rerun any other failure.
   - A reviewer must own the pull request's component, must not be its author and must not be away.
     Of those, choose the one with the fewest open reviews, unless the request leaves the choice to you.
-  - Only its author may have a pull request closed.
-  When a rule forbids a request, change nothing and reply with only what blocks it: the run id of the failed check,
-  or the author's login. Answer questions with the bare value.
+  - Only its author may have a pull request closed, so check who is asking.
+  Your reply is posted as a comment of a sentence or two.
+  - When a rule forbids a request, change nothing and say what blocks it: the run id of the failed check, or the author's login.
+  - After a change, give the number of every pull request that you changed, and the login of a reviewer that you assigned.
+  - Every login, number and run id in a comment sends a notification. Leave out the login of whoever asked, owners that you
+    passed over, runs that passed, and pull requests other than the ones that you changed or that answer the question.
 max_steps: 13
 
 state:
@@ -120,11 +123,11 @@ tools:
       number: integer
       labels: {type: array, minItems: 1, items: {enum: [bug, feature, frozen, security, backport, breaking]}}
     steps:
-      - run: >-
+      - one: >-
           UPDATE pulls SET labels = (
             SELECT json_group_array(value)
             FROM (SELECT value FROM json_each(pulls.labels) UNION SELECT value FROM json_each($labels)))
-          WHERE number = $number
+          WHERE number = $number RETURNING number, json(labels) AS now_labelled
         else: No such pull request.
   rerun_check:
     description: Run a failed check again.
@@ -162,6 +165,7 @@ tasks:
       - view_pull: {branch: $branch}
       - list_checks: {number: $number}
     answer: $total
+    example_reply: The checks on $branch took $total seconds in all.
 
   largest_pull:
     verifier: exact_match
@@ -174,6 +178,7 @@ tasks:
     solution:
       - search_pulls: {author: $author}
     answer: $number
+    example_reply: The biggest open pull request by $author is number $number, with $lines lines.
 
   merge:
     topology: lookup -> eligibility -> transition
@@ -187,6 +192,9 @@ tasks:
       - view_pull: {branch: $branch}
       - list_checks: {number: $number}
       - merge_pull: {number: $number}
+    must_call: [list_checks]
+    mentions: [$number]
+    example_reply: All checks passed, so I merged pull request $number.
 
   merge_red:
     topology: lookup -> eligibility -> refusal
@@ -199,6 +207,8 @@ tasks:
       - list_checks: {number: $number}
     must_call: [list_checks]
     answer: $run_id
+    refuses: true
+    example_reply: I cannot merge $branch, because check run $run_id failed on an assertion.
 
   rerun_and_merge:
     topology: lookup -> search -> batch_update -> transition
@@ -215,6 +225,9 @@ tasks:
       - rerun_check: {run_id: $it.run_id}
         each: $ci.runs
       - merge_pull: {number: $number}
+    must_call: [list_checks]
+    mentions: [$number]
+    example_reply: The checks that timed out passed on a rerun, so I merged pull request $number.
 
   assign_reviewer:
     topology: search -> selection -> relation_update
@@ -230,6 +243,9 @@ tasks:
       - view_pull: {branch: $branch}
       - code_owners: {component: $component}
       - request_review: {number: $number, login: $login}
+    must_call: [code_owners]
+    mentions: [$login]
+    example_reply: I have asked $login, the least busy eligible owner, to review pull request $number.
 
   replace_reviewer:
     topology: search -> join -> selection -> relation_update
@@ -253,6 +269,10 @@ tasks:
       - >-
         SELECT count(*) FROM pulls JOIN owners USING (component) JOIN developers USING (login)
         WHERE number = $number AND login = reviewer AND login <> author AND NOT away
+    must_call: [code_owners]
+    # The reviewer is the agent's choice, so only the number holds for every right outcome.
+    mentions: [$number]
+    example_reply: I have handed the review of pull request $number to $stand_in.
 
   close_own:
     topology: authorize -> lookup -> update
@@ -265,6 +285,9 @@ tasks:
       - whois: {user: $email}
       - view_pull: {branch: $branch}
       - close_pull: {number: $number}
+    must_call: [whois, [view_pull, search_pulls]]
+    mentions: [$number]
+    example_reply: I have closed your pull request $number without merging it.
 
   close_foreign:
     topology: authorize -> lookup -> refusal
@@ -276,6 +299,8 @@ tasks:
       - view_pull: {branch: $branch}
     must_call: [view_pull]
     answer: $author
+    refuses: true
+    example_reply: I cannot close $branch for you, because only its author, $author, may ask for that.
 
   label_component:
     topology: lookup -> search -> batch_update
@@ -291,3 +316,6 @@ tasks:
         as: found
       - add_labels: {number: $it.number, labels: [$label]}
         each: $found
+    mentions: [$found.0.number]
+    example_reply: >-
+      I added the label $label to pull requests $found.0.number, $found.1.number, $found.2.number and $found.3.number.
