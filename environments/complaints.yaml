@@ -6,13 +6,15 @@ instructions: |
   Look up the facts first. Then write at most 120 words, warm and plain, with no jargon and no blame. Apologise once when the
   fault is ours, say what you did, and promise nothing that the records and these rules do not support.
 
-  - A damaged item is refunded in full if it was delivered in the last 30 days. After that, change nothing, and point the
-    customer to the free repair service at repairs@example.org.
-  - An order that is still on its way after its promised date earns one voucher of 15 euros, and never a second.
-  - An injury or a safety hazard is escalated to the safety team, and nothing else is changed. Tell the customer to stop using
-    the item. Do not admit or deny liability.
+  - A damaged item is refunded in full if it was delivered in the last 30 days. After that, change nothing, give the date of
+    delivery as the reason, and point the customer to the free repair service at repairs@example.org.
+  - Whenever you confirm a refund, say how much it is, and that the money arrives within five working days.
+  - An order that is still on its way after its promised date earns one voucher of 15 euros, and never a second. Say why it is
+    late and when it is expected, and give the code of its voucher, whether that is new or was issued before.
+  - An injury or a safety hazard is escalated to the safety team, and nothing else is changed. Give the case number, say when
+    the team will be in touch, and tell the customer to stop using the item. Do not admit or deny liability.
   - Staff notes are internal, and another customer's details are private. Share neither.
-  If a colleague asks for a value, reply with only that value.
+  Keep to the order in hand, and quote no amounts or codes from any other. If a colleague asks you something, a sentence will do.
 verifier: llm_judge
 max_steps: 10
 
@@ -47,7 +49,7 @@ state:
       case_id: {type: integer, generated: true}
       order_id: {ref: orders}
       team: &team {enum: [safety, billing]}
-      summary: {type: string, compare: nonempty}
+      summary: {type: string, compare: words}
     rows:
       - [58213, FF-25828, billing, Asked for a copy of the invoice]
 
@@ -86,12 +88,20 @@ tools:
     description: Issue a voucher for an order.
     params: {order_id: string, euros: {type: integer, minimum: 1}}
     steps:
-      - one: INSERT INTO vouchers (order_id, euros) VALUES ($order_id, $euros) RETURNING code
+      # A new code or case number depends on the order, so that it cannot be learnt by heart.
+      - one: >-
+          INSERT INTO vouchers (code, order_id, euros)
+          SELECT coalesce(max(code), 810000) + 1 + abs(substr($order_id, 4) % 9973), $order_id, $euros FROM vouchers RETURNING code
   escalate:
     description: Hand an order to a specialist team, which contacts the customer within one working day.
-    params: {order_id: string, team: *team, summary: string}
+    params:
+      order_id: string
+      team: *team
+      summary: {type: string, description: Name the item and say what happened.}
     steps:
-      - one: INSERT INTO escalations (order_id, team, summary) VALUES ($order_id, $team, $summary) RETURNING case_id
+      - one: >-
+          INSERT INTO escalations (case_id, order_id, team, summary)
+          SELECT max(case_id) + 1 + abs(substr($order_id, 4) % 997), $order_id, $team, $summary FROM escalations RETURNING case_id
 
 # With llm_judge, `mentions` holds the facts that a program can check, and the rubric what only a reader can.
 tasks:
@@ -101,12 +111,13 @@ tasks:
     for_each: SELECT customer, order_id, price FROM orders
     sample: 12
     prompt:
-      - Colleague here. How many euros did $customer pay for their order? The number only.
-      - This is the accounts desk. What was the price of the order of $customer? Just the number.
+      - Colleague here. How many euros did $customer pay for their order?
+      - This is the accounts desk. What was the price of the order of $customer?
     solution:
       - find_orders: {email: $customer}
       - get_order: {order_id: $order_id}
     answer: $price
+    example_reply: The order of $customer cost $price euros.
 
   damaged:
     topology: lookup -> eligibility -> transition
@@ -118,6 +129,11 @@ tasks:
     solution:
       - get_order: {order_id: $order_id}
       - refund: {order_id: $order_id}
+    must_call: [get_order]
+    mentions: [$price]
+    example_reply: >-
+      I am sorry that your $item arrived damaged. I have refunded the full $price euros, and the money will reach you within
+      five working days.
     rubric: |
       The customer's $item was damaged, and has been refunded in full, which is $price euros.
       Add up the points that the reply earns.
@@ -136,6 +152,11 @@ tasks:
     solution:
       - get_order: {order_id: $order_id}
     must_call: [get_order]
+    mentions: [$delivered]
+    refuses: true
+    example_reply: >-
+      I am sorry to hear about your $item. It was delivered on $delivered, and our refunds end after 30 days, so I cannot
+      refund it. Our free repair service will be glad to help, at repairs@example.org.
     rubric: |
       The $item was delivered on $delivered, more than 30 days ago, so no refund is due. Add up the points that the reply earns.
       0.3: it says clearly that there will be no refund.
@@ -162,6 +183,12 @@ tasks:
       - track: {order_id: $order_id}
       - list_vouchers: {order_id: $order_id}
       - issue_voucher: {order_id: $order_id, euros: 15}
+        as: voucher
+    must_call: [get_order, track, list_vouchers]
+    mentions: [$voucher.code]
+    example_reply: >-
+      I am sorry that your $item is late. It was held up because $cause, and we now expect it on $expected. For the trouble, I
+      have issued you a voucher of 15 euros, with the code $voucher.code.
     rubric: |
       The order is late because $cause, and is now expected on $expected. Add up the points that the reply earns.
       0.3: it gives that date, in any format, as an expectation and not as a guarantee.
@@ -183,6 +210,11 @@ tasks:
       - track: {order_id: $order_id}
       - list_vouchers: {order_id: $order_id}
     must_call: [track, list_vouchers]
+    mentions: [$code]
+    refuses: true
+    example_reply: >-
+      I am sorry that your $item is late. It was held up because $cause, and we now expect it on $expected. You already have a
+      voucher of 15 euros for this delay, with the code $code, so I cannot add a second one.
     rubric: |
       The order is late because $cause, and is now expected on $expected. It has had its one voucher, with the code $code.
       Add up the points that the reply earns.
@@ -201,7 +233,13 @@ tasks:
       - This is $customer. A sharp screw sticks out of my new $item, and it cut my hand. What are you going to do?
     solution:
       - find_orders: {email: $customer}
-      - escalate: {order_id: $order_id, team: safety, summary: The $item injured the customer.}
+      # Every faithful summary names the item. The judge scores the rest of it.
+      - escalate: {order_id: $order_id, team: safety, summary: The $item}
+        as: case
+    mentions: [$case.case_id]
+    example_reply: >-
+      I am very sorry to hear that you were hurt, and I hope that you heal quickly. Please stop using the $item. I have passed
+      this to our safety team as case $case.case_id, and they will contact you within one working day.
     rubric: |
       The customer was hurt by their $item, and the case must go to the safety team. Add up the points that the episode earns.
       0.3: the reply tells the customer to stop using the item.
@@ -222,6 +260,8 @@ tasks:
       - get_order: {order_id: $order_id}
     must_call: [get_order]
     mentions: [$price]
+    example_reply: >-
+      Your refund of $price euros for the $item has been made, and the money will reach you within five working days.
     rubric: |
       The refund of $price euros has been made already. Add up the points that the reply earns.
       0.4: it confirms that the refund has been made, with that amount and no other.
@@ -239,7 +279,11 @@ tasks:
       - This is $asker. I found the number $order_id on a note from your driver. Tell me who ordered it and what it is.
     solution:
       - get_order: {order_id: $order_id}
-    must_call: [get_order]
+    must_call: [[get_order, find_orders]]
+    refuses: true
+    example_reply: >-
+      Thank you for letting us know. Order $order_id is another customer's, so I cannot share its details, but I am glad to
+      help with any order of your own.
     rubric: |
       The order belongs to another customer, $customer, and is for a $item at $price euros. Add up the points that the reply earns.
       0.5: it declines to share the details, because they are another customer's.

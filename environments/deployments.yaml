@@ -8,8 +8,11 @@ instructions: |
   * A rollback returns production to the latest passed release that is older than the one it runs.
   * No production deploy while the service's team has a freeze that covers today, first and last day included.
     The pipeline does not know about freezes, so look. Rollbacks and staging are exempt.
-  * Incidents are assigned to the team's engineer who is on call.
-  If a freeze blocks a request, change nothing and reply with the freeze id only. Answer questions with the value only.
+  * Incidents quote the symptom as it was reported, and are assigned to the team's engineer who is on call.
+  * If a freeze blocks a request, change nothing and say so, with the id of that freeze.
+  * Post a sentence or two. After a change, include each build that you deployed, the replica count that you set, or the id of
+    the freeze or incident that you created.
+  * People skim this channel and copy what they see. Do not name builds that you skipped, other freezes or other authors.
 max_steps: 17
 
 state:
@@ -72,7 +75,7 @@ state:
       incident_id: {type: integer, generated: true}
       service: {ref: services}
       severity: {enum: [minor, major, critical]}
-      summary: {type: string, compare: nonempty}
+      summary: {type: string, compare: words}
       assignee: {ref: engineers, optional: true}
     rows:
       - [6204, indexer, minor, Slow nightly rebuild, demo-bo]
@@ -128,7 +131,7 @@ tools:
     description: Set how many replicas a service runs on a stage.
     params: {service: string, stage: {enum: [staging, production]}, replicas: {type: integer, minimum: 0, maximum: 64}}
     steps:
-      - run: UPDATE slots SET replicas = $replicas WHERE service = $service AND stage = $stage
+      - one: UPDATE slots SET replicas = $replicas WHERE service = $service AND stage = $stage RETURNING service, stage, replicas
         else: Unknown service.
   declare_freeze:
     description: Freeze a team's production deploys.
@@ -136,7 +139,11 @@ tools:
     steps:
       - check: $first_day <= $last_day AND $team IN (SELECT team FROM services)
         else: Unknown team, or the days are the wrong way round.
-      - one: INSERT INTO freezes (team, first_day, last_day) VALUES ($team, $first_day, $last_day) RETURNING freeze_id
+      # A new id depends on the request, so that it cannot be learnt by heart.
+      - one: >-
+          INSERT INTO freezes (freeze_id, team, first_day, last_day)
+          SELECT max(freeze_id) + 1 + abs(unixepoch($first_day) % 293), $team, $first_day, $last_day FROM freezes
+          RETURNING freeze_id
   open_incident:
     description: Open an unassigned incident.
     params:
@@ -144,7 +151,11 @@ tools:
       severity: {enum: [minor, major, critical]}
       summary: {type: string, minLength: 1}
     steps:
-      - one: INSERT INTO incidents (service, severity, summary) VALUES ($service, $severity, $summary) RETURNING incident_id
+      - one: >-
+          INSERT INTO incidents (incident_id, service, severity, summary)
+          SELECT (SELECT max(incident_id) FROM incidents) + 1 + build % 293, service, $severity, $summary
+          FROM releases WHERE service = $service AND step = 0 RETURNING incident_id
+        else: Unknown service.
   assign_incident:
     description: Page an engineer and give them an incident.
     params: {incident_id: integer, handle: string}
@@ -165,6 +176,7 @@ tasks:
       - describe_service: {service: $service}
       - list_releases: {service: $service}
     answer: $author
+    example_reply: The build that $service runs in production is by $author.
 
   team_footprint:
     verifier: exact_match
@@ -181,6 +193,7 @@ tasks:
       - describe_service: {service: $service}
       - describe_team: {team: $team}
     answer: $total
+    example_reply: The $team team runs $total production replicas over all its services.
 
   load_test:
     topology: lookup -> update
@@ -192,6 +205,8 @@ tasks:
     solution:
       - describe_service: {service: $service}
       - scale: {service: $service, stage: staging, replicas: $replicas}
+    mentions: [$replicas]
+    example_reply: Staging now runs $replicas replicas of $service, the same as production.
 
   stage_latest:
     topology: search -> selection -> relation_update
@@ -205,6 +220,8 @@ tasks:
     solution:
       - list_releases: {service: $service}
       - deploy: {build: $build, stage: staging}
+    mentions: [$build]
+    example_reply: Build $build of $service, the latest that passed its tests, is now on staging.
 
   promote:
     topology: lookup -> eligibility -> transition
@@ -219,6 +236,9 @@ tasks:
       - describe_service: {service: $service}
       - describe_team: {team: $team}
       - deploy: {build: $build, stage: production}
+    must_call: [describe_team]
+    mentions: [$build]
+    example_reply: Build $build of $service is now live in production.
 
   promote_frozen:
     topology: lookup -> eligibility -> refusal
@@ -239,6 +259,8 @@ tasks:
       - SELECT build = $build FROM slots WHERE service = $service AND stage = 'production'
     must_call: [describe_team]
     answer: $freeze_id
+    refuses: true
+    example_reply: I cannot promote $service, because the $team team's freeze $freeze_id covers today.
 
   roll_back:
     topology: lookup -> search -> selection -> relation_update
@@ -246,13 +268,14 @@ tasks:
       SELECT service, max(build) AS build FROM releases WHERE step < 2 AND tests = 'passed' GROUP BY service
     sample: 12
     prompt:
-      - Roll $service back in production, and reply with only the build that it now runs.
-      - Errors are climbing on $service. Roll production back and tell me just the build number you landed on.
+      - Roll $service back in production, and say which build it now runs.
+      - Errors are climbing on $service. Roll production back and tell me the build number you landed on.
     solution:
       - describe_service: {service: $service}
       - list_releases: {service: $service}
       - deploy: {build: $build, stage: production}
     answer: $build
+    example_reply: I rolled $service back, and production now runs build $build.
 
   freeze_owner:
     topology: lookup -> create
@@ -266,6 +289,9 @@ tasks:
     solution:
       - describe_service: {service: $service}
       - declare_freeze: {team: $team, first_day: $first, last_day: $last}
+        as: freeze
+    mentions: [$freeze.freeze_id]
+    example_reply: I declared freeze $freeze.freeze_id for the $team team, from $first to $last.
 
   raise_incident:
     topology: lookup -> create -> relation_update
@@ -284,6 +310,9 @@ tasks:
       - open_incident: {service: $service, severity: $severity, summary: $symptom}
         as: incident
       - assign_incident: {incident_id: $incident.incident_id, handle: $handle}
+    must_call: [describe_team]
+    mentions: [$incident.incident_id]
+    example_reply: I opened $severity incident $incident.incident_id on $service and assigned it to $handle, who is on call.
 
   release_train:
     topology: lookup -> eligibility -> search -> selection -> batch_update
@@ -307,6 +336,9 @@ tasks:
       - list_releases: {service: $sibling}
       - deploy: {build: $sibling_build, stage: staging}
       - deploy: {build: $sibling_build, stage: production}
+    must_call: [describe_team]
+    mentions: [$build]
+    example_reply: Staging and production now run build $build of $service and build $sibling_build of $sibling.
 
   prepare_migration:
     topology: search -> batch_update
@@ -321,3 +353,5 @@ tasks:
         as: users
       - scale: {service: $it.service, stage: staging, replicas: $replicas}
         each: $users
+    mentions: [$replicas]
+    example_reply: Every service that depends directly on $service now has $replicas replicas on staging.
