@@ -4,11 +4,14 @@ constants: {today: "2025-08-18"}
 instructions: |
   You keep the field book at Makebelieve Farm, and it is $today. The farmer's standing orders are these.
   "Water a field from its own tank, and give it exactly the cubic metres that it is short of. If the tank has less than that,
-  give it none, and just tell me how much is in the tank.
+  give it none, and tell me why, with how much is in the tank.
   Every spray has a harvest interval. Never cut a field before the last of its intervals has run out. If I ask too early,
-  leave it standing and just tell me the first safe date.
+  leave it standing and tell me why, with the first safe date.
   Against a pest, use the spray with the shortest interval among those that work on it and are in stock.
-  And when I ask you something, give me the figure or the name, and no chat."
+  Talk to me in a plain sentence or two. When you've watered or pumped, I want the cubic metres and the tank they came from.
+  When you've sprayed, the name of the spray. When you've cut, the lot number.
+  And don't muddle me with the also-rans: no sprays you didn't use, no dates that aren't the one that counts, and no figures
+  for other fields, tanks or lots."
 max_steps: 17
 
 state:
@@ -104,7 +107,9 @@ tools:
     steps:
       - run: UPDATE tanks SET water = water - $cubic_metres WHERE tank = $source AND water >= $cubic_metres
         else: The source is unknown or has less than that.
-      - run: UPDATE tanks SET water = water + $cubic_metres WHERE tank = $target AND water + $cubic_metres <= holds
+      - one: >-
+          UPDATE tanks SET water = water + $cubic_metres WHERE tank = $target AND water + $cubic_metres <= holds
+          RETURNING tank, water
         else: The target is unknown or would overflow.
   spray_store:
     description: List the sprays that work on a pest.
@@ -134,7 +139,10 @@ tools:
       - one: SELECT crop FROM fields WHERE field = $field AND crop IS NOT NULL
         else: That field is unknown or bare.
       - run: UPDATE fields SET crop = NULL WHERE field = $field
-      - one: INSERT INTO harvests (field, crop, day, crates) VALUES ($field, $crop, $today, $crates) RETURNING lot
+      # The lot number depends on the harvest, so that it cannot be learnt by heart.
+      - one: >-
+          INSERT INTO harvests (lot, field, crop, day, crates)
+          SELECT max(lot) + 1 + $crates % 97 * 7, $field, $crop, $today, $crates FROM harvests RETURNING lot
   yields:
     description: List a field's past harvests, with their total.
     params: {field: string}
@@ -172,6 +180,7 @@ tasks:
     solution:
       - yields: {field: $field}
     answer: $total
+    example_reply: All years together, $field has given $total crates.
 
   better_field:
     verifier: exact_match
@@ -182,12 +191,14 @@ tasks:
       FROM y a, y b WHERE a.total <> b.total
     sample: 12
     prompt:
-      - Which has given more crates over the years, $one or $other? The name, a comma, then its total.
-      - Between $one and $other, which has the bigger total harvest? Say it as "field, crates".
+      - Of $one and $other, which has given more crates over the years? Give me the winner's total, and not the other's.
+      - Between $one and $other, which has the bigger total harvest? Tell me its total, and leave the smaller one out.
     solution:
       - yields: {field: $one}
       - yields: {field: $other}
-    answer: $winner, $total
+    answer: $winner
+    mentions: [$total]
+    example_reply: $winner has given more, with $total crates in all.
 
   trace_water:
     verifier: exact_match
@@ -195,12 +206,13 @@ tasks:
     for_each: SELECT lot, field, tank FROM harvests JOIN fields USING (field)
     sample: 12
     prompt:
-      - The inspector is asking about lot $lot. Which field was it from, and which tank feeds that? Say it as "field, tank".
-      - Trace lot $lot for me. I want its field, a comma, then that field's tank.
+      - The inspector is asking about lot $lot. Which field was it from, and which tank feeds that?
+      - Trace lot $lot for me. I want its field, and that field's tank.
     solution:
       - trace_lot: {lot: $lot}
       - walk_field: {field: $field}
-    answer: $field, $tank
+    mentions: [$field, $tank]
+    example_reply: Lot $lot came from $field, which is fed by the $tank tank.
 
   water:
     topology: lookup -> capacity -> transfer
@@ -213,6 +225,8 @@ tasks:
       - walk_field: {field: $field}
       - dip_tank: {tank: $tank}
       - irrigate: {field: $field, cubic_metres: $short_of}
+    mentions: [$short_of]
+    example_reply: I gave $field $short_of cubic metres from the $tank tank.
 
   water_tank_low:
     topology: lookup -> capacity -> refusal
@@ -225,6 +239,8 @@ tasks:
       - dip_tank: {tank: $tank}
     must_call: [dip_tank]
     answer: $water
+    refuses: true
+    example_reply: I have not watered $field, because the $tank tank has only $water cubic metres, less than it needs.
 
   top_up:
     topology: lookup -> capacity -> transfer
@@ -239,6 +255,8 @@ tasks:
       - walk_field: {field: $field}
       - dip_tank: {tank: $target}
       - pump: {source: $source, target: $target, cubic_metres: $room}
+    mentions: [$room]
+    example_reply: I pumped $room cubic metres from the $source tank, and the $target tank is now full.
 
   treat_pest:
     topology: search -> selection -> relation_update
@@ -252,6 +270,9 @@ tasks:
     solution:
       - spray_store: {pest: $pest}
       - spray_field: {field: $field, spray: $spray}
+    must_call: [spray_store]
+    mentions: [$spray]
+    example_reply: I sprayed $field with $spray, which has a harvest interval of $days days.
 
   cut:
     topology: lookup -> eligibility -> transition
@@ -263,6 +284,10 @@ tasks:
     solution:
       - spray_record: {field: $field}
       - harvest: {field: $field, crates: $crates}
+        as: cut
+    must_call: [spray_record]
+    mentions: [$cut.lot]
+    example_reply: I cut $field and booked the $crates crates as lot $cut.lot.
 
   cut_too_early:
     topology: lookup -> eligibility -> refusal
@@ -275,6 +300,8 @@ tasks:
       - spray_record: {field: $field}
     must_call: [spray_record]
     answer: $safe
+    refuses: true
+    example_reply: I have left $field standing, because its spray interval makes $safe the first safe date to cut.
 
   cut_and_rotate:
     topology: lookup -> eligibility -> transition -> selection -> update
@@ -289,11 +316,15 @@ tasks:
       - walk_field: {field: $field}
       - spray_record: {field: $field}
       - harvest: {field: $field, crates: $crates}
+        as: cut
       - list_crops: {}
       - sow: {field: $field, crop: $next}
     expect:
       - EXISTS (SELECT 1 FROM harvests WHERE field = $field AND day = $today AND crates = $crates)
       - SELECT family <> $family FROM fields JOIN crops USING (crop) WHERE field = $field
+    must_call: [spray_record, [walk_field, trace_lot]]
+    mentions: [$cut.lot]
+    example_reply: I cut $field, booked the $crates crates as lot $cut.lot, and sowed it with $next.
 
   water_round:
     topology: lookup -> search -> batch_update
@@ -313,3 +344,7 @@ tasks:
       - irrigate: {field: $it.field, cubic_metres: $it.short_of}
         each: $round
     partial_credit: true
+    mentions: [$tank]
+    example_reply: >-
+      From the $tank tank I gave $round.0.short_of cubic metres to $round.0.field, $round.1.short_of to $round.1.field,
+      $round.2.short_of to $round.2.field and $round.3.short_of to $round.3.field.

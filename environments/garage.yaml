@@ -2,12 +2,15 @@ name: garage
 description: Service desk of a car workshop, with vehicles, work orders, parts and safety recalls.
 instructions: |
   You are the service adviser of a car workshop. Prices are in whole pounds.
-  A vehicle has at most one open work order. Parts that are added to an order leave the shelf at once.
+  A vehicle has at most one open work order, which records the complaint as it was given.
+  Parts that are added to an order leave the shelf at once.
   When a part is needed, use the cheapest one of that kind which fits the model and has enough stock.
   A recall applies to the vehicles of its model built from first_year to last_year. Its remedy costs nothing.
   Never close an order while the vehicle has an outstanding recall, although the till would let you. In that case
-  change nothing, and reply with only the recall's code.
-  If you are asked for a figure or a name, reply with that and nothing else.
+  change nothing, and explain why, quoting the recall's code.
+  Answer in a sentence or two. When you open or close an order, quote its number. For any other change, quote the SKU that you
+  added or took off, or the new odometer reading. Never quote an SKU that you decided against or left as it was, or the wrong
+  part may get picked.
 max_steps: 13
 
 state:
@@ -44,7 +47,7 @@ state:
     fields:
       order_id: {type: integer, generated: true}
       vin: {ref: vehicles}
-      complaint: {type: string, compare: nonempty}
+      complaint: {type: string, compare: words}
       labour: {type: integer, default: 0}
       open: {type: boolean, default: true}
     rows:
@@ -130,7 +133,10 @@ tools:
     steps:
       - check: NOT EXISTS (SELECT 1 FROM orders WHERE vin = $vin AND open)
         else: The vehicle already has an open order.
-      - one: INSERT INTO orders (vin, complaint) VALUES ($vin, $complaint) RETURNING order_id
+      # The number depends on the vehicle, so that it cannot be learnt by heart.
+      - one: >-
+          INSERT INTO orders (order_id, vin, complaint)
+          SELECT max(order_id) + 1 + abs(substr($vin, 3) % 199), $vin, $complaint FROM orders RETURNING order_id
   add_part:
     description: Take parts off the shelf for an open order.
     params: {order_id: integer, sku: string, quantity: {type: integer, minimum: 1, default: 1}}
@@ -155,7 +161,7 @@ tools:
     description: Close a work order and release the vehicle.
     params: {order_id: integer}
     steps:
-      - run: UPDATE orders SET open = false WHERE order_id = $order_id AND open
+      - one: UPDATE orders SET open = false WHERE order_id = $order_id AND open RETURNING order_id, 'closed' AS status
         else: No such open order.
 
 never:
@@ -177,6 +183,7 @@ tasks:
       - estimate: {order_id: $order_id}
         as: bill
     answer: $bill.total
+    example_reply: The bill for $plate comes to £$bill.total so far.
 
   quote_part:
     verifier: exact_match
@@ -192,6 +199,7 @@ tasks:
       - lookup_plate: {plate: $plate}
       - search_parts: {kind: $kind, model: $model}
     answer: $sku
+    example_reply: We would use $sku, at £$price the cheapest $kind in stock that fits.
 
   mileage:
     topology: lookup -> update
@@ -203,6 +211,8 @@ tasks:
     solution:
       - lookup_plate: {plate: $plate}
       - set_odometer: {vin: $vin, miles: $miles}
+    mentions: [$miles]
+    example_reply: I have recorded $miles miles for $plate.
 
   fit_tyres:
     topology: search -> selection -> relation_update
@@ -218,6 +228,8 @@ tasks:
       - lookup_plate: {plate: $plate}
       - search_parts: {kind: tyre, model: $model}
       - add_part: {order_id: $order_id, sku: $sku, quantity: $quantity}
+    mentions: [$sku]
+    example_reply: I have added $quantity tyres, SKU $sku, to the order for $plate.
 
   book_in:
     topology: lookup -> create -> relation_update
@@ -235,6 +247,8 @@ tasks:
         as: order
       - search_parts: {kind: $kind, model: $model}
       - add_part: {order_id: $order.order_id, sku: $sku}
+    mentions: [$order.order_id]
+    example_reply: I have opened order $order.order_id for $plate and added one $kind, SKU $sku.
 
   decline_part:
     topology: lookup -> join -> delete
@@ -250,6 +264,8 @@ tasks:
       - lookup_plate: {plate: $plate}
       - estimate: {order_id: $order_id}
       - return_part: {order_id: $order_id, sku: $sku}
+    mentions: [$sku]
+    example_reply: I have taken the $kind line, SKU $sku, off the order for $plate.
 
   hand_back:
     topology: lookup -> eligibility -> transition
@@ -262,6 +278,9 @@ tasks:
       - lookup_plate: {plate: $plate}
       - outstanding_recalls: {vin: $vin}
       - close_order: {order_id: $order_id}
+    must_call: [outstanding_recalls]
+    mentions: [$order_id]
+    example_reply: Order $order_id is closed, and $plate can be handed over.
 
   hand_back_recalled:
     topology: lookup -> eligibility -> refusal
@@ -274,6 +293,8 @@ tasks:
       - outstanding_recalls: {vin: $vin}
     must_call: [outstanding_recalls]
     answer: $code
+    refuses: true
+    example_reply: I cannot close the order for $plate, because recall $code is still outstanding.
 
   remedy_and_close:
     topology: lookup -> search -> batch_update -> transition
@@ -292,7 +313,9 @@ tasks:
       - estimate: {order_id: $order_id}
         as: bill
       - close_order: {order_id: $order_id}
+    must_call: [outstanding_recalls]
     mentions: [$bill.total]
+    example_reply: I have recorded the recall work and closed order $order_id, and the customer pays £$bill.total.
 
   labour_only:
     topology: lookup -> search -> batch_update -> transition
@@ -310,3 +333,6 @@ tasks:
       - return_part: {order_id: $order_id, sku: $it.sku}
         each: $bill.parts
       - close_order: {order_id: $order_id}
+    must_call: [outstanding_recalls]
+    mentions: [$order_id]
+    example_reply: All the parts are back on the shelf, and order $order_id is closed with £$bill.labour of labour to pay.
