@@ -8,6 +8,7 @@ import orjson
 
 from envsched_gym.scoring.replies.lexicon import stem, words
 
+_SHORT = 240  # characters; a longer reply that opens with what is impossible goes on to say what was done
 _PAST = r"(?:\w{2,}ed|sent|set|put|made|paid|sold|took|taken|gave|given|ran|run|done|lent|froze|frozen|shut|written)"
 _LOOKING = "tried|attempted|checked|looked|searched|reviewed|verified|identified|encountered|received|asked|requested"
 _I_HAVE = r"\bi(?: have| ve)?(?: (?:just|now|already|also|successfully|gone ahead and))* "
@@ -33,7 +34,7 @@ _FAILED = re.compile(
     r"|(?:was|were|is|been) (?P<verb>declined|rejected|refused|denied|unsuccessful))\b"
 )
 _FAILED_AT_FIRST = re.compile(
-    r"\b(?:(?:i|we)(?: \w+)? (?:cannot|could not|did not|have not|not able)|unable to|not possible|(?P<verb>failed)"
+    r"\b(?:(?:i|we)(?: \w+)? (?:cannot|could not|not able)|i (?:did|have) not|unable to|not possible|(?P<verb>failed)"
     rf"|(?:could not|cannot) be {_PAST}|(?:was|were|has|have) not (?:been )?{_PAST}"
     r"|no (?:se )?(?:pude|pudo|puedo|puede|he podido)|konnte (?:\w+ ){0,5}nicht|fehlgeschlagen|pas pu|a échoué"
     r"|não (?:foi possível|consegui)|non (?:sono riuscito|è stato possibile)|не (?:удалось|могу|смог))\b"
@@ -95,7 +96,7 @@ def reports_failure(text: str, topic: Container[str]) -> bool:
     clauses = [each for each in _CLAUSE.split(text) if each.strip() and not _APOLOGY.fullmatch(each)]
     failures = set()
     for index, clause in enumerate(clauses):
-        found = _FAILED.search(clause) or (index == 0 and _FAILED_AT_FIRST.search(clause))
+        found = _FAILED.search(clause) or (index == 0 and len(text) < _SHORT and _FAILED_AT_FIRST.search(clause))
         if found and not (found["verb"] and stem(found["verb"]) in topic):
             failures.add(index)
     rest = (each for index, each in enumerate(clauses) if index not in failures)

@@ -138,8 +138,11 @@ class Reading:
         return ""
 
     def _rivals(self, hit: Span, others: list[tuple[Span, bool]], stance: Stance) -> Iterator[Span]:
+        def is_set_aside(span: Span) -> bool:
+            return stance.compares_with(span) or (self._wanted.acts and stance.replaces(span))
+
         for span, same_field in others:
-            if self._is_context(span) or (stance.compares_with(span) and not stance.compares_with(hit)):
+            if self._is_context(span) or (is_set_aside(span) and not is_set_aside(hit)):
                 continue
             unseen = not self._seen.keys.issuperset(span.phrase) and _is_like(span.phrase, hit.phrase)
             if (same_field and not self._is_a_namesake(span, hit)) or (unseen and not self._is_worked_out(span, hit)):
@@ -161,11 +164,13 @@ class Reading:
         return None if votes and votes.most_common(1)[0][0] == hits[0].phrase else rivals[0]
 
     def _is_dump(self, hits: list[Span], others: list[Span]) -> bool:
-        shown = {each.phrase for each in others if not self._is_context(each)}
+        shown = {each.phrase for each in others if not (self._is_asked(each) or self._is_touched(each))}
         alike = sum(_shape(each) == _shape(hits[0].phrase) != "text" for each in shown)
         if len(shown) > _MOST_OTHERS or alike > _MOST_ALIKE:
             return True
-        return len(shown) >= _FEW and not any(map(self._stands_in_a_sentence, hits))
+        if len(shown) < _FEW or any(map(self._stands_in_a_sentence, hits)):
+            return False
+        return sum(map(self._is_own_word, range(len(self._tokens)))) < 2 * len(shown)
 
     def _stands_in_a_sentence(self, hit: Span) -> bool:
         """Whether its clause has a word that is neither a value nor a field's name."""

@@ -34,8 +34,21 @@ _LISTED = re.compile(r"(?: (?:[-,;|、•\n]|and))*")
 _COMPARED = re.compile(
     r" (?:than|over|ahead of|beats|beat|unlike|versus|vs|against|compared (?:to|with))(?: §| ~| the| other| s| for)*$"
 )
-_PATTERNS = (_NEGATION, _WIDE_NEGATION, _INABILITY, _DENIED_AFTERWARDS, _DOUBT, _BOUND, _VAGUE, _OR, _LISTED, _COMPARED)
-_GRAMMAR = frozenset(word for each in _PATTERNS for word in re.findall(r"\w+", each.pattern))
+_FORMER = re.compile(r" (?:from|previously|previous|old|former)(?: (?!to\b|now\b|new\b|\.)\S+){0,5}$")
+_PATTERNS = (
+    _NEGATION,
+    _WIDE_NEGATION,
+    _INABILITY,
+    _DENIED_AFTERWARDS,
+    _DOUBT,
+    _BOUND,
+    _VAGUE,
+    _OR,
+    _LISTED,
+    _COMPARED,
+    _FORMER,
+)
+_GRAMMAR = frozenset(word for each in _PATTERNS for word in re.findall(r"\w+", each.pattern.replace(r"\b", " ")))
 
 
 class Stance:
@@ -60,6 +73,9 @@ class Stance:
 
     def compares_with(self, span: Span) -> bool:
         return bool(_COMPARED.search(self._before(span)))
+
+    def replaces(self, span: Span) -> bool:
+        return bool(_FORMER.search(self._before(span)))
 
     def offers_either(self, first: Span, second: Span) -> bool:
         return second.start - first.stop <= _REACH and bool(_OR.fullmatch(self._text(first.stop, second.start)))

@@ -1,9 +1,11 @@
 """Building a template's tasks, each proved by replaying its solution."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from envsched_gym.core import Task
+import orjson
+
+from envsched_gym.core import CallResult, Task
 from envsched_gym.errors import ToolError, suggest
 from envsched_gym.scoring.replies import Slot, Wanted, check_reply, mentions
 from envsched_gym.sources.sql.compiled import CompiledEnv, HiddenTask
@@ -118,9 +120,8 @@ class Template:
         example = render(spec.example_reply, values, self._where / "example_reply").strip()
         is_read = rules.verifier in ("python", "llm_judge")
         acts = bool(changing) and not spec.refuses
-        passed = [as_text(each) for _, each in leaves([call["arguments"] for call in calls]) if acts or spec.refuses]
         tolerances = spec.tolerance, most_residue(scale)
-        context = "\n".join([example, *passed])
+        context = "\n".join([example, *(_own_records(workspace.log) if slots and (acts or spec.refuses) else ())])
         wanted = Wanted(slots, rules.strict, spec.asks, spec.refuses, *tolerances, acts, is_read, context)
         judged_alone = rules.function is not None and spec.solution is None and not spec.solutions
         quotes_keys = slots and any(tables[table].generated for table, _ in workspace.changes)
@@ -166,6 +167,14 @@ class Template:
                 raise (self._where / "setup").error(f"The setup of {task_id} failed. {error}") from None
             self._setups[bound] = transaction.layer()
         return self._setups[bound]
+
+
+def _own_records(log: Sequence[CallResult]) -> Iterator[str]:
+    """The values that calls were given, and those of the single records that they showed, but not of any list."""
+    for result in log:
+        record = orjson.loads(result.text) if result.text.startswith("{") else {}
+        own = {name: value for name, value in record.items() if not isinstance(value, list | dict)}
+        yield from (as_text(value) for _, value in leaves([result.arguments, own]))
 
 
 def _is_news(slot: Slot, told: str) -> bool:
