@@ -49,7 +49,7 @@ state:
       case_id: {type: integer, generated: true}
       order_id: {ref: orders}
       team: &team {enum: [safety, billing]}
-      summary: {type: string, compare: words}
+      summary: {type: string, compare: nonempty}  # the judge scores what it says
     rows:
       - [58213, FF-25828, billing, Asked for a copy of the invoice]
 
@@ -233,8 +233,7 @@ tasks:
       - This is $customer. A sharp screw sticks out of my new $item, and it cut my hand. What are you going to do?
     solution:
       - find_orders: {email: $customer}
-      # Every faithful summary names the item. The judge scores the rest of it.
-      - escalate: {order_id: $order_id, team: safety, summary: The $item}
+      - escalate: {order_id: $order_id, team: safety, summary: The $item injured the customer.}
         as: case
     mentions: [$case.case_id]
     example_reply: >-
