@@ -4,7 +4,7 @@ VENV := .venv
 BIN := $(VENV)/bin
 LLAMA_CPP := .venv-llama-cpp
 
-.PHONY: demo test test-debian test-lowest test-integrations test-llama-cpp lint schema benchmark
+.PHONY: demo test audit test-debian test-lowest test-integrations test-llama-cpp lint schema benchmark
 
 demo: $(VENV)/with-report
 	rm -rf runs/demo
@@ -13,6 +13,10 @@ demo: $(VENV)/with-report
 
 test: $(VENV)/with-test
 	$(BIN)/pytest -q -n auto
+
+audit: $(VENV)/with-test
+	$(BIN)/envsched audit --tasks 12
+	$(BIN)/envsched audit complaints registry/starter.yaml examples/language_model/suite.yaml
 
 # Debian 12 has Python 3.11.2, which lacks the fixes of later 3.11 releases.
 test-debian:

@@ -2,7 +2,7 @@ name: starter
 description: A shed that lends out tools.
 instructions: >-
   You run a tool shed. A member who owes money may not borrow:
-  change nothing, and reply with only the amount that they owe.
+  change nothing, and say how much they owe. When you lend something, say when it is due.
 constants: {today: 2025-03-03}
 
 state:
@@ -55,6 +55,8 @@ tasks:
     solution:  # replayed to find the expected state
       - find_member: {email: $email}
       - lend: {member_id: $member_id, item: $item}
+        as: loan
+    mentions: [$loan.due]  # the reply must report it, in any words
   borrow_refused:
     topology: lookup -> eligibility -> refusal
     verifier: exact_match
@@ -63,12 +65,13 @@ tasks:
     solution:
       - find_member: {email: $email}
     answer: $owes
+    refuses: true
   due_date:
     topology: lookup -> join -> report
     verifier: exact_match
     for_each: SELECT member_id, email, item, days FROM members, items
     setup: INSERT INTO loans VALUES ($item, $member_id, date($today, $days || ' days'))
-    prompt: I am $email. When is the $item due back? Reply with only the date, as YYYY-MM-DD.
+    prompt: I am $email. When is the $item due back?
     solution:
       - find_member: {email: $email}
       - list_loans: {member_id: $member_id}

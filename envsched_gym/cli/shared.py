@@ -20,6 +20,10 @@ def harmless(text: object) -> str:
     return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", lambda found: repr(found[0])[1:-1], str(text))
 
 
+def counted(count: int, plural: str) -> str:
+    return f"{count:,} {plural[:-1] if count == 1 else plural}"
+
+
 def echo(text: object, nl: bool = True, err: bool = False) -> None:
     typer.echo(harmless(text), nl=nl, err=err)
 

@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from envsched_gym.cli.shared import AsJson, Paths, echo, print_json
+from envsched_gym.cli.shared import AsJson, Paths, counted, echo, print_json
 from envsched_gym.errors import UsageError
 
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ def command(
         for flaw in result.flaws:
             _show(flaw)
         echo(
-            f"{counts['tasks']:,} tasks of {counts['templates']:,} templates: "
+            f"{counted(counts['tasks'], 'tasks')} of {counted(counts['templates'], 'templates')}: "
             f"{counts['wrong_fails']:,} of {counts['harmless']:,} harmless variations fail, "
             f"and {counts['wrong_passes']:,} of {counts['harmful']:,} harmful ones pass."
         )

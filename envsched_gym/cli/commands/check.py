@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from envsched_gym.cli.shared import AsJson, Paths, harmless, print_json
+from envsched_gym.cli.shared import AsJson, Paths, counted, harmless, print_json
 
 
 def command(
@@ -34,6 +34,6 @@ def command(
         for fault in found:
             severity = typer.style(fault.severity, fg="red" if fault.severity == "error" else "yellow")
             typer.echo(f"{harmless(fault.file)}:{fault.line}: {severity}: {harmless(fault.message)}")
-        typer.echo(", ".join(f"{count:,} {noun[:-1] if count == 1 else noun}" for noun, count in counts.items()))
+        typer.echo(", ".join(counted(count, noun) for noun, count in counts.items()))
     if errors or (strict and found):
         raise typer.Exit(1)
