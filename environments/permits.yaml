@@ -222,7 +222,7 @@ tasks:
       FROM permits JOIN properties USING (lot), contractors c
     sample: 12
     prompt: &hire
-      - Put "$name" on the $trade permit at "$address", and reopen the permit to check that it took.
+      - Put "$name" on the $trade permit at "$address", and read the permit again to check that it took.
       - I hired "$name" for the $trade work at "$address". Name them on the permit, then read the permit back.
     solution:
       - property_file: {address: $address}

@@ -137,7 +137,7 @@ tools:
     description: Hang a crew's safety tag on a feeder.
     params: {feeder: string, crew: string}
     steps:
-      - one: INSERT INTO tags (feeder, crew) VALUES ($feeder, $crew) RETURNING tag_no
+      - one: INSERT INTO tags SELECT coalesce(max(tag_no), 7000) + substr($feeder, 3), $feeder, $crew FROM tags RETURNING tag_no
   remove_tag:
     description: Remove a safety tag.
     params: {tag_no: integer}

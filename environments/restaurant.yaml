@@ -317,7 +317,7 @@ tasks:
     sample: 12
     prompt:
       - It is a birthday at table $table_no. Order them one dessert, any that is safe for them.
-      - Table $table_no says to surprise them with a single dessert of your choice.
+      - Table $table_no says to surprise them with one dessert of your choice.
     solution:
       - get_table: {table_no: $table_no}
       - menu: {course: dessert}

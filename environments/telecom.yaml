@@ -93,7 +93,7 @@ tools:
     steps:
       - all: SELECT * FROM plans WHERE data_gb >= $min_gb ORDER BY plan
   change_plan:
-    description: Put a line on another plan from next month.
+    description: Put a line on another plan. It applies at once, and is billed from next month.
     params: {phone: string, plan: string}
     steps:
       - check: EXISTS (SELECT 1 FROM plans WHERE plan = $plan)
@@ -186,7 +186,7 @@ tasks:
       - change_plan: {phone: $phone, plan: $best}
     must_call: [verify_caller]
     mentions: [$best]
-    example_reply: From next month $phone is on $best, the cheapest plan that covers its usual $usual_gb GB.
+    example_reply: $phone is now on $best, the cheapest plan that covers its usual $usual_gb GB.
 
   add_premium_addon:
     topology: lookup -> eligibility -> relation_update -> validation
@@ -312,5 +312,5 @@ tasks:
     must_call: [verify_caller]
     mentions: [$plan]
     example_reply: >-
-      I put $bill.lines.0.phone, $bill.lines.1.phone and $bill.lines.2.phone on $plan from next month, and added roaming to
+      I put $bill.lines.0.phone, $bill.lines.1.phone and $bill.lines.2.phone on $plan, and added roaming to
       each.

@@ -19,7 +19,7 @@ def missed_call(
     """Why the log does not count as having called one of these tools. None if it does.
 
     `changing` are the positions of the reference's changes. A call that it makes before them all must precede one
-    of the agent's, and a call that it makes after them all must follow one.
+    of the agent's, and one that it makes only after them must follow one.
     """
     names = " or ".join(either)
     if not (made := [at for at, each in enumerate(log) if each.ok and each.name in either]):
@@ -27,7 +27,7 @@ def missed_call(
     models = [at for at, call in enumerate(reference) if call["name"] in either]
     changes = [at for at, each in enumerate(log) if each.changes]
     if models and changing and changes:
-        if models[-1] > changing[-1] and made[-1] < changes[0]:
+        if models[0] > changing[-1] and made[-1] < changes[0]:
             return f"{names} was not called after the change, to check it"
         if models[0] < changing[0] and not (made := [at for at in made if at <= changes[-1]]):
             return f"{names} was called only after the change that it should have come before"

@@ -69,6 +69,7 @@ RIGHT = {
         "Ann Lee (member 1207, card ST-418) owes $45 on 3 loans, due on 7 April.",
         "She owes $45. Please pay within 30 days, or call us.",
         "It is 45, not 62.",
+        "She owes 45 for 21 to 25 June, and for July 11–14.",
         "She owes 45, which is less than the 62 of Bob.",
         "No, she is not clear: she owes 45.",
         "She owes **$45**. Is there anything else I can do?",

@@ -29,13 +29,14 @@ _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\u
 _LETTER = rf"(?:[^\W_{_UNSPACED}]|[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0971-\u0dff])"
 _END = rf"(?!{_LETTER}|[-./:@,]\d)"
 _DAY = r"\d\d?(?:st|nd|rd|th|er)?"
+_ENGLISH_MONTH = "|".join(map(str.title, ENGLISH_MONTHS))
 _INSTANT = r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,9})?)?(?:Z|(?:\+|(?<=:\d\d:\d\d)-)\d\d:?\d\d)"
 _SIGN = rf"(?:(?<!{_LETTER})(?<![)%-])-(?=\.?\d))?"
 _TOKEN = re.compile(
     rf"(?=\d)(?:{_INSTANT}|\d{{4}}-\d\d-\d\dT(?=\d)|(?:\d{{4}} ?[年년] ?)?\d\d? ?[月월] ?\d\d? ?[日号일]"
     rf"|{_DAY}\.? (?:of |de )?(?!may )(?i:{'|'.join(MONTHS)})(?:\.?,? (?:de )?\d{{4}})?{_END}"
     rf"|\d\d?(?:[:.]\d\d)? ?(?i:[ap]\.?m){_END})"
-    rf"|(?=[A-Z])(?:{'|'.join(map(str.title, ENGLISH_MONTHS))})\.? (?:the )?{_DAY}(?:,? \d{{4}})?{_END}"
+    rf"|(?=[A-Z])(?:{_ENGLISH_MONTH})\.? (?:the )?{_DAY}(?:,? \d{{4}})?{_END}"
     rf"|{_SIGN}(?:\d{{1,3}}(?: \d{{3}}){{1,5}}(?:[.,]\d+)?{_END}|[\d.]{{1,20}} (?:{'|'.join(MULTIPLES)}){_END}"
     rf"|(?>(?:(?<![\w.])\.(?=\d))?{_LETTER}+(?:(?:[-./@_]|(?<=\d)(?:[:,']|(?<=\de)\+)(?=\d)|(?<=\de)\+){_LETTER}+)*)"
     r"(?:(?<=[A-Za-z])(?:\+\+|(?<=\b[A-Z])[-+#]|(?<=\bAB)[-+])(?!\w))?)"
@@ -47,6 +48,11 @@ _MARKUP = re.compile(r"\\(?:boxed|text\w{0,2}|math\w\w)\b|[*`\\]|(?<=\d)\{(?=,\}
 _RESPELLING = re.compile(
     r"(?P<sign>(?:(?<![\w)])-|(?<![\d)] )\b(?i:minus|negative) )(?P<currency>[$€£¥₹]?)(?=\.?\d))"
     r"|(?P<cannot>\b(?i:can't|won't|can not)\b)|(?P<not>(?i:n't)\b)"
+)
+_LINK = r"(?: ?- ?| (?:to|and|or|until|through) (?:the )?)"
+_DAYS_OF_A_MONTH = re.compile(
+    rf"(?<![\w:.,/-])(?:({_DAY})({_LINK})(?={_DAY} (?:of )?({_ENGLISH_MONTH})\b)"
+    rf"|(?=[A-Z])(({_ENGLISH_MONTH}) {_DAY})({_LINK})(?={_DAY}{_END}(?! [a-z]+s\b)))"
 )
 
 _PLAIN_NUMBER = re.compile(r"-?(?:(?:[1-9]\d*|0)(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d{1,3})?")
@@ -66,6 +72,7 @@ def tokens_of(text: str, markup: bool = False) -> list[Token]:
         text = _FOREIGN_DIGIT.sub(lambda digit: str(unicodedata.digit(digit[0])), text)
     if not markup:
         text = _RESPELLING.sub(_respelt, _MARKUP.sub("", text))
+        text = _DAYS_OF_A_MONTH.sub(_each_with_its_month, text)
     pieces = _TOKEN.findall(text)
     return list(chain.from_iterable(_read(each) if len(each) <= _LONGEST else _long(each) for each in pieces))
 
@@ -76,6 +83,12 @@ def number(value: Decimal, text: str = "") -> Token:
 
 def _respelt(found: re.Match[str]) -> str:
     return f"{found['currency']}-" if found["sign"] else "cannot" if found["cannot"] else " not"
+
+
+def _each_with_its_month(found: re.Match[str]) -> str:
+    """Both ends of "21 to 25 June" and of "June 21-25" are dates."""
+    day, link, month, start, own_month, own_link = found.groups()
+    return f"{day} {month} {link.strip()} " if day else f"{start} {own_link.strip()} {own_month} "
 
 
 def _long(text: str) -> tuple[Token, ...]:
