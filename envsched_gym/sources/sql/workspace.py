@@ -53,7 +53,7 @@ class SqlWorkspace:
         return self
 
     def transaction(self, writes: bool = False) -> Transaction:
-        return self._overlay.transaction(writes)
+        return self._overlay.transaction("<verifier>", writes)
 
     def call(self, name: str, arguments: dict[str, Any]) -> CallResult:
         tool = self.compiled.tools[name]
@@ -89,7 +89,7 @@ class SqlWorkspace:
 
     def _run(self, tool: Tool, arguments: dict[str, Any], values: dict[str, Any]) -> CallResult:
         never, breached = self.hidden.rules.never, None
-        with self._overlay.transaction(tool.writes, tool.reaches) as transaction:
+        with self._overlay.transaction(tool.name, tool.writes, tool.reaches) as transaction:
             reply = tool.run(transaction, values)
             if never and transaction.changes and self.breach is None:
                 breached = transaction.against(never, self.hidden.scope, must_hold=False)

@@ -11,6 +11,7 @@ from envsched_gym.sources.sql.database.transaction import Transaction
 from envsched_gym.spec.tables import Changes
 
 _MOST_REPLAYED = 20  # rows; about here a replay costs as much as a turn to another version of the file
+_PAGES_PER_REPLAY = 3  # that can be fetched in the time that one row is replayed
 
 
 class Overlay:
@@ -46,10 +47,13 @@ class Overlay:
         twin._lent = self._lent = True
         return twin
 
-    def transaction(self, writes: bool, reaches: Container[str] | None = None) -> Transaction:
-        if self._pages is None:
-            return Transaction(self._database, (self._setup.changes, self._net), writes, reaches, marks=self._marks)
-        return PagedTransaction(paged(self._database), self._pages, (), writes, self._marks)
+    def transaction(self, work: str, writes: bool, reaches: Container[str] | None = None) -> Transaction:
+        """`work` names what is to be done. If that scans a large table, a replay may cost less than its pages do."""
+        if self._pages is not None:
+            database, rows = paged(self._database), len(self._setup.changes) + len(self._net)
+            if database.pages_read.get(work, 0) <= rows * _PAGES_PER_REPLAY:
+                return PagedTransaction(database, self._pages, (), writes, self._marks, work)
+        return Transaction(self._database, (self._setup.changes, self._net), writes, reaches, marks=self._marks)
 
     def add(self, changes: Changes, marks: Marks) -> None:
         """Keep what a transaction did. If the state grows too large, raise `ToolError` and keep nothing."""

@@ -19,8 +19,10 @@ class PagedDatabase(Database):
 
     def __init__(self, loaded: Database) -> None:
         image = loaded.image()
-        self._file = PageFile(image)
-        super().__init__(loaded.tables, self._file, loaded.keys.start)
+        self.file = PageFile(image)
+        super().__init__(loaded.tables, self.file, loaded.keys.start)
+        self.pages_read: dict[str, int] = {}
+        """By the name of some work, how many pages it had to fetch when it last ran here."""
         self._size = len(image)
         self._after_setup = lru_cache(_RECENT_SETUPS)(self._written_out)
 
@@ -31,14 +33,14 @@ class PagedDatabase(Database):
 
     def show(self, pages: Pages) -> None:
         """Turn to a version, between transactions."""
-        if pages is not self._file.shown:
+        if pages is not self.file.shown:
             self.connection.release_memory()  # the cache holds another version's pages
-            self._file.shown = pages
+            self.file.shown = pages
 
     def write(self, pages: Pages, *layers: Changes) -> None:
         """Make the changes part of a version: all of them, or none if this raises."""
-        file = self._file
-        with PagedTransaction(self, pages, layers, writes=False, marks={}):
+        file = self.file
+        with PagedTransaction(self, pages, layers, writes=False, marks={}, work="<write>"):
             try:
                 self.commit()
                 pages.size = max(pages.size, max(file.written, default=0) + PAGE_BYTES)
@@ -58,18 +60,23 @@ class PagedDatabase(Database):
 class PagedTransaction(Transaction):
     """On one version of the file."""
 
-    __slots__ = ("_pages",)
+    __slots__ = ("_pages", "_work")
     database: PagedDatabase
 
     def __init__(
-        self, database: PagedDatabase, pages: Pages, layers: Sequence[Changes], writes: bool, marks: Marks
+        self, database: PagedDatabase, pages: Pages, layers: Sequence[Changes], writes: bool, marks: Marks, work: str
     ) -> None:
         super().__init__(database, layers, writes, marks=marks)
-        self._pages = pages
+        self._pages, self._work = pages, work
+
+    def __exit__(self, *_: object) -> None:
+        self.database.pages_read[self._work] = self.database.file.reads
+        super().__exit__()
 
     def _begin(self) -> None:
         """Even a reader begins, since only the rollback lets go of every page."""
         self.database.show(self._pages)
+        self.database.file.reads = 0
         self.database.begin(chain.from_iterable(layer.items() for layer in self._layers))
 
 

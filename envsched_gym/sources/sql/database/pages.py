@@ -26,11 +26,13 @@ class PageFile:
         self._image = image
         self.shown = Pages(len(image))
         self.written: dict[int, bytes] = {}
+        self.reads = 0
 
     def xRead(self, amount: int, offset: int) -> bytes:
         if amount < PAGE_BYTES:  # a part of the header
             return self.xRead(PAGE_BYTES, 0)[offset : offset + amount]
         pages = self.shown
+        self.reads += 1
         return pages.own.get(offset) or pages.shared.get(offset) or self._image[offset : offset + amount]
 
     def xWrite(self, data: bytes, offset: int) -> None:
