@@ -1,5 +1,7 @@
 """Gymnasium's vector contract."""
 
+import gc
+
 import gymnasium as gym
 import numpy as np
 import pytest
@@ -22,6 +24,7 @@ from tests.envs.helpers import (
     shop,
     step,
 )
+from tests.helpers import CLOSE, shop
 
 
 @every_mode
@@ -174,3 +177,13 @@ def test_a_batch_of_the_wrong_shape_changes_nothing(actions):
 def test_bad_settings_are_refused_at_once(settings, message):
     with pytest.raises(eg.UsageError, match=message):
         eg.make_vec(load("shop"), **settings)
+
+
+def test_a_step_leaves_the_cycle_collector_as_it_was(declare):
+    envs, usual = eg.make_vec(declare(shop(CLOSE)), 2), gc.get_threshold()
+    envs.reset()
+    envs.step(["Done.", "Done."])
+    envs.reset()
+    with pytest.raises(eg.UsageError):
+        envs.step([1, 2])
+    assert gc.get_threshold() == usual

@@ -19,10 +19,15 @@ state:
       query: >-
         WITH c(x) AS (SELECT 0 UNION SELECT x + 1 FROM c LIMIT 20000) SELECT x id, 5 qty, hex(zeroblob(50)) note FROM c
   files: {fields: {text: string}}
+  notes: {fields: {item: integer}}
 tools:
   add: {params: {id: integer}, steps: [run: UPDATE items SET qty = qty + 1 WHERE id BETWEEN $id * 5 AND $id * 5 + 4]}
   file: {steps: [run: INSERT INTO files SELECT hex(zeroblob(500000)) FROM items LIMIT 25]}
   count: {steps: [one: SELECT count(*) AS n FROM files]}
+  note:
+    params: {id: integer}
+    steps: [run: INSERT INTO notes VALUES ($id), one: SELECT count(*) FROM notes WHERE item = $id]
+  total: {steps: [one: SELECT sum(qty) AS n FROM items]}
 never: [SELECT 1 FROM items WHERE id = 0 AND qty < 0]
 tasks:
   plain: {prompt: Add., solution: [add: {id: 1}]}
@@ -47,6 +52,27 @@ def test_a_late_step_runs_as_few_statements_as_an_early_one(statements, declare,
         assert set(envs.step([call("add", id=step * 4 + slot) for slot in range(4)])[0]) == {'{"ok":true}'}
         counts.append(len(statements))
     assert 0 < counts[99] <= counts[20] < 4 * 20
+
+
+def test_a_table_that_starts_empty_is_not_scanned_as_it_grows(monkeypatch, declare):
+    finished = []
+    trace = lambda connection: connection.trace_v2(apsw.SQLITE_TRACE_PROFILE, finished.append)  # noqa: E731
+    monkeypatch.setattr(apsw, "connection_hooks", [trace])
+    env = declare(ENV).make()
+    env.reset()
+    for step in range(100):
+        finished.clear()
+        env.step(call("note", id=step))
+    assert finished and not any(each["stmt_status"]["SQLITE_STMTSTATUS_FULLSCAN_STEP"] for each in finished)
+
+
+def test_long_episodes_that_take_turns_to_scan_a_large_table_see_their_own_rows(declare):
+    envs = eg.make_vec(declare(ENV), 2)
+    envs.reset(options={"task": "s/plain"})
+    for step in range(1, 20):
+        envs.step([call("add", id=step), call("add", id=step) if step > 9 else None])
+        totals = [100_000 + 5 * step, 100_000 + 5 * max(step - 9, 0)]
+        assert list(envs.step([call("total")] * 2)[0]) == [f'{{"n":{total}}}' for total in totals]
 
 
 def test_episodes_share_the_rows_of_a_large_table_and_of_a_large_setup(declare):

@@ -54,15 +54,16 @@ def populate(
     return len(faults) == faults_before
 
 
-def add_indexes(database: Database, statements: Iterable[Statement]) -> None:
+def add_indexes(database: Database, statements: Iterable[Statement], growth: int = 0) -> None:
     """In tables that are large enough to gain, index references and what the statements look rows up by.
 
-    SQLite's planner says which those are, when it is offered every index on an empty copy.
+    SQLite's planner says which those are, when it is offered every index on an empty copy. Each table is taken
+    to have `growth` more rows than it has.
     """
     offers = [
         (name, column)
         for name, table in database.tables.items()
-        if database.connection.execute(database.sql[name].count).get >= _INDEX_FROM_ROWS
+        if database.connection.execute(database.sql[name].count).get + growth >= _INDEX_FROM_ROWS
         for column in table.columns
         if not (column.spec.unique or column.nested or [column.name] == table.key_names[:1])
     ]
