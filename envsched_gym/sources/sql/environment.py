@@ -112,7 +112,7 @@ def build_sql_environment(spec: EnvSpec, top: Where, judge: Judge | None, faults
     statements = [step.statement for tool in compiled.tools.values() for step in tool.steps]
     for rules in (template.rules for template in templates):
         statements += [*rules.setup, *rules.expect.values(), *rules.never.values()]
-    add_indexes(database, statements)
+    add_indexes(database, statements, growth=spec.max_steps)
     database.limit_growth()
     # Without some of its rows, a sound solution may fail.
     built = [pair for template in templates if rows_are_whole for pair in template.build(faults)]
