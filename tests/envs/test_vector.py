@@ -24,7 +24,6 @@ from tests.envs.helpers import (
     shop,
     step,
 )
-from tests.helpers import CLOSE, shop
 
 
 @every_mode
@@ -179,8 +178,8 @@ def test_bad_settings_are_refused_at_once(settings, message):
         eg.make_vec(load("shop"), **settings)
 
 
-def test_a_step_leaves_the_cycle_collector_as_it_was(declare):
-    envs, usual = eg.make_vec(declare(shop(CLOSE)), 2), gc.get_threshold()
+def test_a_step_leaves_the_cycle_collector_as_it_was():
+    envs, usual = shop(2, A, B), gc.get_threshold()
     envs.reset()
     envs.step(["Done.", "Done."])
     envs.reset()

@@ -6,6 +6,7 @@ import apsw
 import pytest
 
 import envsched_gym as eg
+from envsched_gym.sources.sql.database.pages import PageFile
 from tests.helpers import call
 
 ENV = """
@@ -28,6 +29,8 @@ tools:
     params: {id: integer}
     steps: [run: INSERT INTO notes VALUES ($id), one: SELECT count(*) FROM notes WHERE item = $id]
   total: {steps: [one: SELECT sum(qty) AS n FROM items]}
+  today: {params: {day: string}, steps: [one: SELECT date($day)]}
+  sort: {steps: [one: SELECT count(*) AS n FROM (SELECT DISTINCT hex(zeroblob(500)) || id FROM items ORDER BY 1)]}
 never: [SELECT 1 FROM items WHERE id = 0 AND qty < 0]
 tasks:
   plain: {prompt: Add., solution: [add: {id: 1}]}
@@ -55,15 +58,11 @@ def test_a_late_step_runs_as_few_statements_as_an_early_one(statements, declare,
 
 
 def test_a_table_that_starts_empty_is_not_scanned_as_it_grows(monkeypatch, declare):
-    finished = []
-    trace = lambda connection: connection.trace_v2(apsw.SQLITE_TRACE_PROFILE, finished.append)  # noqa: E731
-    monkeypatch.setattr(apsw, "connection_hooks", [trace])
-    env = declare(ENV).make()
-    env.reset()
-    for step in range(100):
-        finished.clear()
-        env.step(call("note", id=step))
-    assert finished and not any(each["stmt_status"]["SQLITE_STMTSTATUS_FULLSCAN_STEP"] for each in finished)
+    connections = []
+    monkeypatch.setattr(apsw, "connection_hooks", [connections.append])
+    declare(ENV)
+    [plan] = connections[0].execute("SELECT count(*) FROM notes WHERE item = 1", explain=2)
+    assert plan[-1].startswith("SEARCH")
 
 
 def test_long_episodes_that_take_turns_to_scan_a_large_table_see_their_own_rows(declare):
@@ -84,6 +83,33 @@ def test_episodes_share_the_rows_of_a_large_table_and_of_a_large_setup(declare):
     held = tracemalloc.get_traced_memory()[0] + apsw.memory_used() - before
     tracemalloc.stop()
     assert held < 10e6  # a copy of the table for each would take 150 MB
+
+
+def test_a_long_episode_has_room_to_sort_and_no_clock(declare):
+    env = declare(ENV).make()
+    env.reset(options={"task": "s/prepared"})
+    assert env.step(call("sort"))[0] == '{"n":20000}'
+    assert "The clock is not available" in env.step(call("today", day="now"))[0]
+
+
+@pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")
+@pytest.mark.parametrize("method", ["xRead", "xWrite"])
+def test_an_interrupted_call_changes_nothing_in_any_episode(declare, monkeypatch, method):
+    registry = declare(ENV)
+    first, second = (registry.environments["s"].start(registry.task("s/prepared")) for _ in range(2))
+    first.step(call("add", id=1))
+    usual, interrupts = getattr(PageFile, method), [KeyboardInterrupt()]
+
+    def interrupted(*arguments):
+        if interrupts:
+            raise interrupts.pop()
+        return usual(*arguments)
+
+    monkeypatch.setattr(PageFile, method, interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        first.step([call("add", id=1 if method == "xWrite" else 3000)])
+    second.step(call("add", id=2000))
+    assert [each.step(call("total")).observation for each in (first, second)] == ['{"n":105005}'] * 2
 
 
 def test_a_call_that_takes_the_state_past_its_size_fails_alone(declare):

@@ -41,6 +41,7 @@ class PagedDatabase(Database):
         """Make the changes part of a version: all of them, or none if this raises."""
         file = self.file
         with PagedTransaction(self, pages, layers, writes=False, marks={}, work="<write>"):
+            file.written = {}
             try:
                 self.commit()
                 pages.size = max(pages.size, max(file.written, default=0) + PAGE_BYTES)
@@ -48,8 +49,6 @@ class PagedDatabase(Database):
             except BaseException:
                 file.shown = Pages(self._size)  # so that nothing in the cache is trusted
                 raise
-            finally:
-                file.written = {}
 
     def _written_out(self, setup: Layer) -> Pages:
         pages = Pages(self._size)

@@ -44,7 +44,7 @@ class PageFile:
     def _nothing(self, *_: object) -> bool:
         return False
 
-    xClose = xSync = xFileControl = xDeviceCharacteristics = xSectorSize = _nothing
+    xClose = xSync = xTruncate = xFileControl = xDeviceCharacteristics = xSectorSize = _nothing
 
 
 class _FileSystem(apsw.VFS):
