@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import chain
+from sys import intern
 from typing import Any, NamedTuple
 
 import orjson
@@ -123,7 +124,8 @@ def _values(tool: str, cells: list[_Cell], row: str, extremes: str) -> Iterator[
     for (name, key, text, kind), *others in holders.values():
         names = " ".join([name, *(other.name for other in others)])
         labels = "field:" + names.replace(" ", " field:")
-        yield Value(key, text, kind, names, f"{labels} {tool}.{name} {looks(text)}", row, f"{labels} {extremes}")
+        bags = names, f"{labels} {tool}.{name} {looks(text)}", row, f"{labels} {extremes}"
+        yield Value(key, text, kind, *map(intern, bags))
 
 
 def _rows(table: list[list[_Cell]], traits: list[set[str]]) -> Iterator[Row]:

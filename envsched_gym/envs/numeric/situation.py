@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from functools import lru_cache
+from sys import intern
 from typing import Any, NamedTuple, Self
 
 import orjson
@@ -147,4 +148,4 @@ def _merged(old: Value, new: Value) -> Value:
 
 
 def _union(left: str, right: str) -> str:
-    return " ".join(dict.fromkeys(f"{left} {right}".split()))
+    return intern(" ".join(dict.fromkeys(f"{left} {right}".split())))

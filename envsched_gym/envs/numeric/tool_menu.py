@@ -5,6 +5,7 @@ that they carry over to other environments.
 """
 
 from functools import lru_cache
+from sys import intern
 
 from envsched_gym.envs.numeric.blanks import REPLY, Blank
 from envsched_gym.envs.numeric.menu import Menu, Traits
@@ -49,7 +50,7 @@ def _options(
     """`known` names the fields of all results, `fresh` those not yet used, `offered` the prompt's unused values."""
     readiness = _readiness(toolbox, known, fresh, offered)
     return [
-        (*labels, f"{echo} {ready} {ready.split()[0]},{echo.split()[0]}")
+        (*labels, intern(f"{echo} {ready} {ready.split()[0]},{echo.split()[0]}"))
         for labels, echo, ready in zip(
             _labels(toolbox, last), _echoes(toolbox, request, done, last), readiness, strict=True
         )

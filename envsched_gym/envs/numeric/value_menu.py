@@ -6,6 +6,7 @@ so that they carry over to other environments.
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from sys import intern
 from typing import Any
 
 from envsched_gym.envs.numeric.blanks import REPLY, Blank, Mark
@@ -34,11 +35,11 @@ def value_menu(seen: Situation, blank: Blank, chosen: Sequence[Use]) -> Menu:
     options += _enum_options(seen, blank, place, links)
     answers += blank.enum
     request = briefing.stems if is_reply else frozenset()
-    for value in values:
-        topic, fit = _fit(blank.name, request, value.names, value.kind, value.topic)
-        options.append((value.origin, value.row, topic, fit + links.get(value.key, "")))
-    as_text = is_reply or blank.type == "string"
-    answers += [value.text if as_text else value.key for value in values]
+    name, link, as_text = blank.name, links.get, is_reply or blank.type == "string"
+    for key, text, kind, names, origin, row, topic in values:
+        topic, fit = _fit(name, request, names, kind, topic)
+        options.append((origin, row, topic, fit + link(key, "")))
+        answers.append(text if as_text else key)
     general = f"reply reply:{'?' in briefing.cue}" if is_reply else "argument"
     context = f"{place} {place}<{seen.last} slot:{blank.label}", place, briefing.cue, f"{general} {place}"
     return Menu(context, options[:MAX_OPTIONS], answers[:MAX_OPTIONS])
@@ -81,7 +82,7 @@ def _links(seen: Situation, blank: Blank, chosen: Sequence[Use]) -> dict[Scalar,
 @lru_cache(1 << 17)
 def _fit(blank: str, request: frozenset[str], names: str, kind: str, topic: str) -> tuple[str, str]:
     """A value's topic for this blank, and how its name and kind suit the blank and the request."""
-    topic = " ".join(f"{'_'.join(blank.split())}:{trait}" for trait in topic.split())
+    topic = intern(" ".join(f"{'_'.join(blank.split())}:{trait}" for trait in topic.split()))
     if blank in names.split():
         return topic, "same-name"
     own = stems(names) - {"id"}
@@ -89,4 +90,4 @@ def _fit(blank: str, request: frozenset[str], names: str, kind: str, topic: str)
     traits += ["like-name"] * (not own.isdisjoint(stems(blank)))
     traits += ["named-kind"] * (kind[:5] in stems(blank))
     traits += [f"asked-for:{kind}"] * (not own.isdisjoint(request))
-    return topic, " ".join(traits)
+    return topic, intern(" ".join(traits))

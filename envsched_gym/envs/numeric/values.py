@@ -1,7 +1,8 @@
 """Values that an agent has seen, and how they are found in free text.
 
 The numeric view describes everything in *bags*: strings of space-separated trait words. A trait says where
-and how a value appeared, so what is learnt on one task carries over to others.
+and how a value appeared, so what is learnt on one task carries over to others. Bags that are kept are
+interned, since they recur across tasks and are looked up at every step.
 """
 
 import math
@@ -9,6 +10,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
+from sys import intern
 from typing import NamedTuple
 
 Scalar = str | int | float
@@ -104,7 +106,7 @@ def find_values(text: str, source: str) -> Passage:
             form = topic = f"{source}:{kind}#{counts[kind]}"
         origin = f"{source} {source}:{kind} {looks(found)} {form} {place}"
         if (key := key_of(found)) not in values:
-            values[key] = Value(key, found, kind, f"{before} {after}", origin, topic=topic)
+            values[key] = Value(key, found, kind, intern(f"{before} {after}"), intern(origin), topic=intern(topic))
             counts[kind] += 1
     return Passage(values, " ".join(dict.fromkeys(word for word in wording[2:-1] if word not in FILLER)))
 
