@@ -7,7 +7,18 @@ from pathlib import Path
 
 from benchmarks.measure import print_rows
 
-AREAS = ("startup", "loading", "episodes", "tokens", "scheduling", "scheduler_state", "neighbors", "sb3", "tau2")
+AREAS = (
+    "startup",
+    "loading",
+    "episodes",
+    "long_episodes",
+    "tokens",
+    "scheduling",
+    "scheduler_state",
+    "neighbors",
+    "sb3",
+    "tau2",
+)
 
 
 def main() -> None:
