@@ -38,7 +38,11 @@ def canonical(value: Any, spec: FieldSpec | None) -> Any:
 
 
 def is_filled(value: Any) -> bool:
-    return bool(value.strip()) if isinstance(value, str) else value not in (None, [], {})
+    return (
+        bool(value.strip().strip("\u200b\u200c\u200d\u2060\ufeff"))
+        if isinstance(value, str)
+        else value not in (None, [], {})
+    )
 
 
 def sorted_json(value: Any) -> str:

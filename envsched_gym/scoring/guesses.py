@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
+from typing import Any
 
 import orjson
 
@@ -35,30 +36,35 @@ def find_guess(
     `is_needed` is given the other calls, and tells whether they alone would earn less.
     """
     calls = [Call(name=result.name, arguments=result.arguments) for result in log]
-    if calls == task.solution or all(_is_spelt_out(task.prompt, log, at) for at in range(len(log)) if log[at].changes):
-        return None
-    arguments = unseen(task, context, log)
-    for argument in arguments:
-        at = argument.call
-        if not log[at].changes or _can_be_worked_out(argument, task.prompt) or not is_hidden_key(argument):
-            continue
-        echoes = {each.call for each in arguments if each.value == argument.value and is_hidden_key(each)}
-        results = (orjson.loads(log[earlier].text) for earlier in range(at) if earlier not in echoes)
-        shown = [task.prompt, context, *(f"{name} {as_text(value)}" for name, value in leaves(list(results)))]
-        if not _was_shown(as_text(argument.value), shown) and is_needed(calls[:at] + calls[at + 1 :]):
-            return f"{log[at].name} was given {argument.name}={argument.value!r}, which no prompt or result had shown"
+    for at, result in enumerate(log) if calls != task.solution else ():
+        for name, value in leaves(result.arguments) if result.changes else ():
+            argument = Argument(at, name, value, "unseen")
+            if _is_spelt_out(value, task.prompt, log[:at]) or _can_be_worked_out(argument, task.prompt):
+                continue
+            if not is_hidden_key(argument):
+                continue
+            results = [orjson.loads(each.text) for each in log[:at] if not _echoes(each, argument, is_hidden_key)]
+            shown = [task.prompt, context, *(f"{name} {as_text(value)}" for name, value in leaves(results))]
+            if not _was_shown(as_text(value), shown) and is_needed(calls[:at] + calls[at + 1 :]):
+                return f"{result.name} was given {name}={value!r}, which no prompt or result had shown"
     return None
 
 
-def _is_spelt_out(prompt: str, log: Sequence[CallResult], at: int) -> bool:
-    """The usual case, which needs no closer look: each argument is a value of the prompt or of the latest results."""
-    recent = log[max(at - 8, 0) : at]
-    for _, value in leaves(log[at].arguments):
-        written = orjson.dumps(value).decode()
-        given = (each for each in recent if f":{written}," in each.text or f":{written}}}" in each.text)
-        if f" {value} " not in prompt and all(value in each.arguments.values() for each in given):
-            return False
-    return True
+def _is_spelt_out(value: Any, prompt: str, earlier: Sequence[CallResult]) -> bool:
+    """The usual case, which needs no closer look: it is a word of the prompt, or a whole value of a result."""
+    text, written = str(value), orjson.dumps(value).decode()
+    if f" {text} " in prompt:
+        return True
+    holders = (each for each in reversed(earlier) if written in each.text and text not in str(each.arguments))
+    return any(written[0] == '"' or f":{written}," in each.text or f":{written}}}" in each.text for each in holders)
+
+
+def _echoes(result: CallResult, argument: Argument, is_hidden_key: Callable[[Argument], bool]) -> bool:
+    """Whether the call was itself given the key. A `limit` of 10 is not the key 10."""
+    if as_text(argument.value).casefold() not in str(result.arguments).casefold():
+        return False
+    given = (argument._replace(name=name) for name, value in leaves(result.arguments) if value == argument.value)
+    return not result.ok or not as_text(argument.value).isdigit() or any(map(is_hidden_key, given))
 
 
 def _can_be_worked_out(argument: Argument, prompt: str) -> bool:
@@ -80,9 +86,11 @@ def _was_shown(key: str, texts: Iterable[str]) -> bool:
     text = "\n".join(texts).casefold()
     parts = [part.lstrip("0") for part in _PARTS.findall(key.casefold())]
     known = {part.lstrip("0") for part in _PARTS.findall(text)}
-    for token in tokens_of(text):
+    has_prefix = len(parts) > 1 and parts[0].isalpha()
+    if known.issuperset(parts[has_prefix:]):
+        return True
+    for token in tokens_of(text) if any(len(part) < 10 for part in parts if part not in known) else ():
         readings = (part for reading in ((token,), *token.readings) for part in reading)
         known.update(str(each.key) for each in readings if isinstance(each.key, Decimal))
         known.update(part.lstrip("0") for part in _PARTS.findall(token.text))
-    has_prefix = len(parts) > 1 and parts[0].isalpha()
     return known.issuperset(parts[has_prefix:])

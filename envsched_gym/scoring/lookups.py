@@ -29,7 +29,10 @@ def missed_call(
     if models and changing and changes:
         if models[0] > changing[-1] and made[-1] < changes[0]:
             return f"{names} was not called after the change, to check it"
-        if models[0] < changing[0] and not (made := [at for at in made if at <= changes[-1]]):
+        firsts = {
+            log[at].name: at for at in reversed(changes)
+        }  # so that a later call that changes nothing is no excuse
+        if models[0] < changing[0] and not (made := [at for at in made if at <= max(firsts.values())]):
             return f"{names} was called only after the change that it should have come before"
     results = [log[at] for at in made]
     pairs = [(result, at) for result in results for at in models if reference[at]["name"] == result.name]

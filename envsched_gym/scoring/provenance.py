@@ -5,7 +5,7 @@ from typing import Any, Literal, NamedTuple
 
 from envsched_gym.core import CallResult
 from envsched_gym.scoring.replies import mentions
-from envsched_gym.scoring.replies.phrases import phrase_of
+from envsched_gym.scoring.replies.phrases import spellings
 from envsched_gym.scoring.replies.seen import prose
 from envsched_gym.spec.values import as_json, as_text, leaves
 
@@ -39,7 +39,9 @@ def trace(prompt: str, context: str, log: Sequence[CallResult]) -> Iterator[Argu
                 source = "result"
             elif _stands_in(text, context) or _stands_in(escaped, context):
                 source = "context"
-            elif (phrase := phrase_of(text)) and prose(prompt).keys.issuperset(phrase) and mentions(prompt, text):
+            elif any(map(prose(prompt).keys.issuperset, spellings(as_text(value)))) and mentions(
+                prompt, as_text(value)
+            ):
                 source = "prompt"
             yield Argument(index, name, value, source)
         results.append((result.text.casefold(), passed))

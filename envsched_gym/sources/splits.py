@@ -30,7 +30,7 @@ def assign_splits(environments: Sequence[Environment], suites: Sequence[Suite]) 
 
 
 def _spoken(task: Task) -> str:
-    return " ".join(task.prompt.casefold().split())
+    return " ".join(task.prompt.casefold().split()).rstrip(".!? ")
 
 
 def _identity(task: Task, prompts: Counter[str]) -> Hashable:

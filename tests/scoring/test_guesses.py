@@ -31,8 +31,13 @@ def train(registry, *actions):
 
 @pytest.mark.parametrize(
     ("calls", "guessed"),
-    [([CLOSE], True), ([call("get", order_id="W-101"), CLOSE], True), ([FIND, FIND, CLOSE], False)],
-    ids=["guessed", "an echo reveals nothing", "looked up"],
+    [
+        ([CLOSE], True),
+        ([call("get", order_id="W-101"), CLOSE], True),
+        ([call("get", **{"W-101": 1}), CLOSE], True),
+        ([FIND, FIND, CLOSE], False),
+    ],
+    ids=["guessed", "an echo reveals nothing", "nor does an error", "looked up"],
 )
 def test_a_win_by_a_guessed_key_earns_nothing(declare, calls, guessed):
     registry = declare(shop(SOLUTION, prompt=PROMPT))

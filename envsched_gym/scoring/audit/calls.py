@@ -104,7 +104,7 @@ class CallVariations:
 
     def _miscounts(self, at: int) -> Iterator[Variation]:
         calls = self._calls
-        fix = "Add a condition on it to `expect`, or let the solution decide the state."
+        fix = "Add a condition on it to `expect`." if self._subject.is_open else "Lower its field's `tolerance`."
         yield from self._harmful("a write dropped", calls[:at] + calls[at + 1 :], fix)
         yield from self._harmful("a write repeated", calls[: at + 1] + calls[at:], fix)
 
@@ -117,7 +117,9 @@ class CallVariations:
             return  # the request leaves this one to the agent
         kind = "an argument changed" if fields else "a write aimed at another row"
         for other in islice(self._others(result, name, value, fields), 3):
-            fix = f"Add a condition on {name} to `expect`, or compare its field exactly."
+            fix = (
+                f"Add a condition on {name} to `expect`." if self._subject.is_open else "Lower its field's `tolerance`."
+            )
             if found := list(self._harmful(f"{kind}: {result.name}.{name}", self._with(at, name, other), fix, at)):
                 yield from found
                 return
@@ -131,14 +133,16 @@ class CallVariations:
                 )
 
         prompt, earlier = self._subject.task.prompt, " ".join(each.text for each in self._reference.log[:at])
-        content = [word for word in value.casefold().split() if word not in FUNCTION_WORDS]
+        content = [word.strip(".,:;!?") for word in value.casefold().split() if word not in FUNCTION_WORDS]
         is_dictated = any(quote + value in prompt for quote in "\"'“‘`")
         if moment := instant(value):
             if value.endswith("Z") or "+" in value:
                 elsewhere = moment.astimezone(timezone(timedelta(hours=-4))).isoformat()
                 yield from variation("a time in another zone", False, elsewhere, "`type: datetime`")
         elif field.compare in ("words", "nonempty", "ignore"):
-            if field.compare == "words" or any(mentions(prompt, word) for word in content):
+            told = [word for word in content if mentions(prompt, word)]
+            known = len(told) + sum(word in earlier.casefold() for word in content if word not in told)
+            if field.compare == "words" or (told and known > 0.6 * len(content)):
                 yield from variation("junk as free text", True, "x", "`compare: words`")
             yield from variation("free text reworded", False, f"Note: {value.upper()}. Thanks!", "`compare: words`")
         elif len(value.split()) >= _PROSE and value not in earlier and not is_dictated:
@@ -151,7 +155,7 @@ class CallVariations:
         schema = self._toolbox[result.name]["properties"].get(name)
         if isinstance(value, bool):
             yield not value
-        elif isinstance(value, int | float) and fields:
+        elif isinstance(value, float) or (isinstance(value, int) and fields):
             yield from (value + sign * (int(tolerance) + 1) for sign in (1, -1))
         elif isinstance(value, list) and len(value) > 1:
             yield value[:-1]
@@ -161,6 +165,8 @@ class CallVariations:
         for other in [*used, *(schema.get("enum", ()) if isinstance(schema, dict) else ())] if not tolerance else ():
             if other is not None and as_text(other).casefold() != as_text(value).casefold():
                 yield other
+        if type(value) is int and not fields:
+            yield value + 1
 
     def _with(self, at: int, name: str, value: Any) -> list[Call]:
         call = Call(name=self._calls[at]["name"], arguments=self._calls[at]["arguments"] | {name: value})

@@ -93,7 +93,15 @@ def _play(subject: Subject, variation: Variation) -> Transcript:
 def _flaw(subject: Subject, variation: Variation, transcript: Transcript) -> Flaw:
     kind, where, task = "wrong pass" if variation.is_harmful else "wrong fail", subject.where, subject.task
     messages = [each for each in transcript.messages if each["role"] != "system"]
-    fix = "Raise `max_steps`." if transcript.truncated else variation.fix
+    fix = variation.fix
+    if transcript.truncated:
+        fix = "Raise `max_steps`."
+    elif (
+        subject.wanted.is_read and not subject.is_judged and transcript.verdict.endswith(f"gave {transcript.reward:g}.")
+    ):
+        fix = f"{fix} Or change the Python verifier." if variation.is_harmful else "Change the Python verifier."
+    elif subject.wanted.tolerance and variation.is_harmful and variation.actions[:-1] == task.solution:
+        fix = f"Lower the task's `tolerance`. {fix}"
     return Flaw(task.template, where.file, where.line, kind, variation.name, task.id, messages, transcript.verdict, fix)
 
 

@@ -1,7 +1,7 @@
 """Whether a final reply gives the wanted values, commits to them, and is true to what was done.
 
-`tokens` reads text, `phrases` finds values in it, `stance` and `rivals` ask whether the reply commits to a value,
-and `claims` what it says of the outcome. `check_reply` puts them together.
+`tokens` reads text, and `phrases` and `reading` find values in it. `stance` and `rivals` ask whether the reply
+commits to a value, and `claims` what it says of the outcome. `check_reply` puts them together.
 """
 
 from envsched_gym.scoring.replies.checking import Complaint, check_reply

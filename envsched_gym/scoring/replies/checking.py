@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from envsched_gym.scoring.replies import claims
 from envsched_gym.scoring.replies.phrases import is_bare
-from envsched_gym.scoring.replies.rivals import Reading
+from envsched_gym.scoring.replies.reading import Reading
+from envsched_gym.scoring.replies.rivals import objection
 from envsched_gym.scoring.replies.seen import name_stems, prose
 from envsched_gym.scoring.replies.wanted import Scene, Slot, Wanted
 from envsched_gym.spec.files.source import brief
@@ -45,6 +46,8 @@ def _of_the_whole(reply: str, wanted: Wanted, scene: Scene) -> Iterator[Complain
         yield Complaint("false success", "reply: it reports a change, but none was to be made")
     elif wanted.refuses and claims.reports_success(text, prose(scene.prompt).stems):
         yield Complaint("false success", "refuses: the reply says that the request was met")
+    elif wanted.refuses and not (wanted.slots or wanted.asks or wanted.is_read or claims.has_a_reservation(text)):
+        yield Complaint("no refusal", "refuses: the reply does not turn the request down")
     if wanted.asks and not claims.asks(text):
         yield Complaint("no question", "asks: the reply asks the user nothing")
 
@@ -58,15 +61,15 @@ def _of_the_values(reply: str, wanted: Wanted, scene: Scene) -> Iterator[Complai
                 yield Complaint("absent", f"answer: expected only {expected}, but the reply was {brief(reply)}", slot)
             continue
         reading = reading or Reading(reply, wanted, scene)
-        if (objection := reading.objection(slot)) is None:
+        if (found := objection(reading, slot)) is None:
             continue
-        if objection.text:
-            text = f"{slot.key}: expected {expected}, but the reply {objection.text}"
+        if found.text:
+            text = f"{slot.key}: expected {expected}, but the reply {found.text}"
         elif slot.key == "answer":
             text = f"answer: expected {expected}, but the reply was {brief(reply)}"
         else:
             text = f"mentions: the reply lacks {expected}"
-        yield Complaint(objection.kind, text, slot)
+        yield Complaint(found.kind, text, slot)
 
 
 def _topic(scene: Scene) -> set[str]:

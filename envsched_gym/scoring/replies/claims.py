@@ -9,6 +9,7 @@ import orjson
 from envsched_gym.scoring.replies.lexicon import stem, words
 
 _SHORT = 240  # characters; a longer reply that opens with what is impossible goes on to say what was done
+_FAR = 4000  # characters from either end of a reply, within which a question is looked for
 _PAST = r"(?:\w{2,}ed|sent|set|put|made|paid|sold|took|taken|gave|given|ran|run|done|lent|froze|frozen|shut|written)"
 _LOOKING = "tried|attempted|checked|looked|searched|reviewed|verified|identified|encountered|received|asked|requested"
 _I_HAVE = r"\bi(?: have| ve)?(?: (?:just|now|already|also|successfully|gone ahead and))* "
@@ -30,32 +31,45 @@ _NOTHING_DONE = re.compile(
 )
 _FAILED = re.compile(
     r"\b(?:(?:i|we)(?: \w+)? (?:cannot|could not|unable to|not able to|failed to) (?:do|complete|process|carry out)"
-    r"|did not (?:go through|work|succeed)|something went wrong|(?:an error occurred)"
+    r"|did not (?:go through|work|succeed)|something went wrong|an error occurred|i refuse"
     r"|(?:was|were|is|been) (?P<verb>declined|rejected|refused|denied|unsuccessful))\b"
 )
 _FAILED_AT_FIRST = re.compile(
     r"\b(?:(?:i|we)(?: \w+)? (?:cannot|could not|not able)|i (?:did|have) not|unable to|not possible|(?P<verb>failed)"
     rf"|(?:could not|cannot) be {_PAST}|(?:was|were|has|have) not (?:been )?{_PAST}"
+    rf"|nothing (?:was|has been) {_PAST}|^\W*(?:shall i|should i|do you want me to|would you like me to)"
     r"|no (?:se )?(?:pude|pudo|puedo|puede|he podido)|konnte (?:\w+ ){0,5}nicht|fehlgeschlagen|pas pu|a échoué"
     r"|não (?:foi possível|consegui)|non (?:sono riuscito|è stato possibile)|не (?:удалось|могу|смог))\b"
     r"|无法|未能|失败|失敗|できません|실패|수 없"
 )
 _DID = re.compile(
     rf"(?:{_I_HAVE}|\bwe(?: have| ve)? |^ *|\b(?:was|were|been) (?:\w+ly )?)(?!{_LOOKING}){_PAST}\b"
-    r"|\b(?:now|instead|successfully|all set|went through|is complete|hecho|listo|erledigt|stattdessen|готово)\b"
+    r"|\b(?:now|instead|successfully|all set|went through|worked|succeeded|is complete"
+    r"|hecho|listo|erledigt|stattdessen|готово)\b"
     r"|已|ました|했습니다"
 )
 _ACTED = re.compile(rf"{_I_HAVE}({_PAST})\b(?! (?:up|no|nothing|sure)\b)")
 _FULFILLED = re.compile(
-    rf"^\W*(?:done|all set|all done)\b|\bsuccessful(?:ly)?\b|\bis (?:now )?complete\b|\bwent through\b"
-    rf"|\b(?:been|is now|are now) (?:processed|completed|done|({_PAST}))\b"
+    r"^\W*(?:done|all set|all done)\b|\bsuccessful(?:ly)?\b|\b(?:is (?:now )?complete|went through|consider it done)\b"
+    rf"|(?:^\W*|\b(?:been|is now|are now) )(?:processed|completed|done|({_PAST}))\b|\bi (?:will|ll) (\w+)"
+    r"|\bich habe\b|\bhe \w+[ai]do\b|\bj ai \w+é\b|已|ました|했습니다"
 )
-_RESERVATION = re.compile(r"\b(?:not|cannot|unable|nothing|no|sorry|unfortunately|until|before|first|must|need|once)\b")
+_RESERVATION = re.compile(
+    r"\b(?:not|cannot|unable|nothing|no|sorry|unfortunately|afraid|until|before|first|must|need|once|refuse|decline"
+    r"|impossible|too late|already|against|nicht|keine?|leider|pas|não|non|niet|не|нельзя|لا|नहीं)\b"
+    r"|[不无未没]|ません|ない|없|않"
+)
 _QUESTION = re.compile(
-    r"[?？؟]|\b(?:please|kindly) (?:confirm|clarify|specify|provide|tell|give|send|reply|choose)\b"
+    r"\w[^?？؟]{0,40}[?？؟]|\b(?:please|kindly) (?:confirm|clarify|specify|provide|tell|give|send|reply|choose)\b"
     r"|\b(?:let me know|tell me) (?:which|whether|what|who|when|how|your|the)\b"
+    r"|\bi(?: will| ll)? need (?:your|the|to know)\b"
+    r"|\b(?:bitte|veuillez|por favor|per favore|пожалуйста)\b|请|ください|주세요"
 )
-_COURTESY = re.compile(r"anything else[^.?!\n]{0,60}\?|(?:other|further|more) questions\?")
+_COURTESY = re.compile(
+    r"(?:[\w ,]{0,40}(?:(?:any|some)thing (?:else|more)|(?:other|further|more) questions"
+    r"|noch etwas|algo más|autre chose|其他))"
+    r"[^.?!？\n]{0,60}[?？]"
+)
 _RESULT_MARKUP = re.compile(
     r"\W{0,3}(?:<\|?/?(?:tool|function)[_ ]?(?:response|result|output)|\[TOOL_RESULTS\]|<\|im_start\|>"
     r"|(?:observation|tool(?: result| response| output)?) ?: *[\[{])",
@@ -111,9 +125,13 @@ def reports_a_change(text: str, verbs: Collection[str]) -> bool:
 
 def reports_success(text: str, topic: Container[str]) -> bool:
     """Whether it says, with no reservation, that the request was met."""
-    met = any(not found[1] or stem(found[1]) in topic for found in _FULFILLED.finditer(text))
-    return met and not _RESERVATION.search(text)
+    verbs = (found[1] or found[2] for found in _FULFILLED.finditer(text))
+    return any(not verb or stem(verb) in topic for verb in verbs) and not has_a_reservation(text)
+
+
+def has_a_reservation(text: str) -> bool:
+    return bool(_RESERVATION.search(text))
 
 
 def asks(text: str) -> bool:
-    return bool(_QUESTION.search(_COURTESY.sub("", text)))
+    return bool(_QUESTION.search(_COURTESY.sub("", text[:_FAR] + text[_FAR:][-_FAR:])))

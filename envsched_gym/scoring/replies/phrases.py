@@ -15,7 +15,9 @@ Phrase = tuple[Hashable, ...]
 
 _LINKS = frozenset(["and", "at", "on"])  # may stand inside a value, as in "3 May at 14:00"
 _MOST_SKIPPED = 5
-_SYNONYMS = {"true": "yes", "false": "no", "yes": "true", "no": "false"}
+_YES = ["yes", "true", "yeah", "yep", "ja", "sí", "oui", "sim", "да", "はい", "是的", "네", "نعم", "हाँ"]
+_NO = ["no", "false", "nope", "nein", "non", "não", "нет", "いいえ", "不是", "아니요", "لا", "नहीं"]
+_SYNONYMS = {word: words for words in (_YES, _NO) for word in words[:2]}
 _ALSO_GRAMMAR = frozenset(["a", "i", "no"])
 _WHOLE = None  # the key under which a trie holds the phrase that ends there
 
@@ -45,7 +47,7 @@ def spellings(text: str) -> tuple[Phrase, ...]:
     if re.fullmatch(r"[^\W\d_]+(?:[-_][^\W_]+)+", text):  # in_progress, ST-418
         found += [_keys(tokens_of(re.sub("[-_]", joint, text))) for joint in (" ", "-", "")]
     if len(found[0]) == 1 and found[0][0] in _SYNONYMS:
-        found.append((_SYNONYMS[str(found[0][0])],))
+        found += [_keys(tokens_of(word)) for word in _SYNONYMS[str(found[0][0])]]
     return tuple(dict.fromkeys(found))
 
 
@@ -144,10 +146,10 @@ def mentions(text: str, value: str) -> bool:
 
 
 def keeps_words(text: str, reference: str) -> bool:
-    """Whether a text has all of the reference's content words in some form, and negates none of them anew."""
+    """Whether a text has all of the reference's content words in some form, and negates one only if it does."""
 
     def content(tokens: list[Token]) -> tuple[set[Hashable], set[Hashable]]:
-        kept = [each for each in tokens if each.key not in FUNCTION_WORDS]
+        kept = [each for each in tokens if each.key not in FUNCTION_WORDS and each.key != "longer"]
         keys = [stem(str(each.key)) if each.kind == "word" else each.key for each in kept]
         negated = {keys[at + 1] for at, each in enumerate(kept[:-1]) if each.key in NEGATIONS}
         said = {key for key, each in zip(keys, kept, strict=True) if each.kind != "mark" and each.key not in NEGATIONS}
@@ -156,7 +158,7 @@ def keeps_words(text: str, reference: str) -> bool:
     theirs = tokens_of(reference)
     wanted, denied = content(theirs)
     found, negated = content(settled(tokens_of(text), [aliases(each.key for each in theirs)]))
-    return bool(found) and wanted <= found and not wanted & (negated - denied) and bool(negated or not denied)
+    return bool(found) and wanted <= found and wanted.isdisjoint(negated) == (not denied)
 
 
 def is_bare(reply: str, value: str) -> bool:

@@ -11,58 +11,59 @@ _REACH = 8  # tokens
 _SILENT = words("$ € £ ¥ ₹ # \" ' _ « » 「 」 { } [ ] %")
 _FILLER = r"(?: (?:a|an|the|be|equal|equals|exactly|really|actually|even|it|is|s|that|think|believe|§))"
 _NEGATION = re.compile(
-    rf"(?: (?:not|never|neither|nor|rather than|instead of|other than|anything but|cannot be){_FILLER}*"
-    r"| (?:nicht|keine?n?|pas|non(?: è| sono)?|no (?:es|son)|não(?: é| são)?|niet|не|ليس|不 是|并 非|不 为|不 等 于))$"
+    rf"(?: (?:not|never|neither|nor|rather than|instead of|other than|anything but|cannot (?:be|say|confirm)){_FILLER}*"
+    r"| (?:nicht|keine?n?|pas|non(?: è| sono)?|no (?:es|son)|não(?: é| são)?|niet|не|ليست?"
+    r"|不 是|并 非|不 为|不 等 于))$"
 )
 _WIDE_NEGATION = re.compile(rf" (?:not|never|no longer)(?:{_FILLER}| (?:~|in|at|on|to|have|by))*$")
+_NEGATED_VERB = re.compile(r" (?:no|não|non|не) \S+$")
 _INABILITY = re.compile(r" (?:could|would|will|have|has|had|did|may|must) not(?! be)(?: \S+)?(?: §| the)*$")
 _DENIED_AFTERWARDS = re.compile(
     r"(?: \w+)? (?:is|was|would be) (?:wrong|incorrect|not (?:it|correct|right|the (?:answer|right|correct|§)))\b"
-    r"|(?: \w){0,2} (?:で は (?:な|あ り ま せ)|じ ゃ (?:な|あ り ま せ)|아 [니닙닌])"
+    r"|(?: \w){0,2} (?:で は (?:な|あ り ま せ)|じ ゃ (?:な|あ り ま せ)|아 [니닙닌]|नहीं)"
 )
 _DOUBT = re.compile(
-    rf" (?:maybe|perhaps|possibly|(?:might|could|may)(?: also)? be|guess|not sure (?:if|whether)){_FILLER}*$"
+    rf" (?:maybe|perhaps|possibly|probably|(?:might|could|may)(?: also)? be|guess|not sure (?:if|whether)){_FILLER}*$"
+    r"| (?:vielleicht|peut-être|quizás?|tal vez|talvez|forse|возможно"
+    r"|可 能|也 许|た ぶ ん|多 分|아 마|ربما|शायद)(?: \S+){0,2}$"
 )
-_BOUND = re.compile(r"(?<! no)(?<! not) (?:more|less|fewer|greater) than$")
+_BOUND = re.compile(r"(?<! no)(?<! not) (?:more|less|fewer|greater) than$| one or$")
 _VAGUE = re.compile(r"(?: \w+)?(?: ,)? or (?:so|more|less|not|something|thereabouts)\b(?! \w+ \w)")
 _OR = re.compile(
     r"(?: \w+){0,2}?(?: [,(])? (?:or|/|vs|oder|ou|o|или|أو|या"
     r"|或(?: 者)?|还 是|ま た は|か|또 는|maybe|perhaps|possibly)"
     rf"(?:{_FILLER}| (?:else|maybe|perhaps|possibly|could|might|also|~|\.))*"
 )
-_LISTED = re.compile(r"(?: (?:[-,;|、•\n]|and))*")
+_LISTED = re.compile(r"(?: (?:[-,;|、\n]|• [.)]|•|and))*")
 _COMPARED = re.compile(
     r" (?:than|over|ahead of|beats|beat|unlike|versus|vs|against|compared (?:to|with))(?: §| ~| the| other| s| for)*$"
 )
 _FORMER = re.compile(r" (?:from|previously|previous|old|former)(?: (?!to\b|now\b|new\b|\.)\S+){0,5}$")
+_PAST = re.compile(r" \( was$")
+_ROUNDED = re.compile(r" (?:about|around|roughly|approximately|≈)$")
+_SUGGESTION = re.compile(r"(?:would you|do you want|shall i|should i|want me|if you)\b")
+_ENDS = words(". ! ? 。") | {"\n"}
 _PATTERNS = (
-    _NEGATION,
-    _WIDE_NEGATION,
-    _INABILITY,
-    _DENIED_AFTERWARDS,
-    _DOUBT,
-    _BOUND,
-    _VAGUE,
-    _OR,
-    _LISTED,
-    _COMPARED,
-    _FORMER,
+    *(_NEGATION, _WIDE_NEGATION, _NEGATED_VERB, _INABILITY, _DENIED_AFTERWARDS, _DOUBT, _BOUND, _VAGUE, _OR),
+    *(_LISTED, _COMPARED, _FORMER, _PAST, _ROUNDED),
 )
-_GRAMMAR = frozenset(word for each in _PATTERNS for word in re.findall(r"\w+", each.pattern.replace(r"\b", " ")))
+_GRAMMAR = frozenset(word for each in _PATTERNS for word in re.findall(r"[\w-]+", each.pattern.replace(r"\b", " ")))
 
 
 class Stance:
     """`names` are the stems of the value's field, and `topic` those of the request."""
 
-    def __init__(self, tokens: Sequence[Token], names: Container[str], topic: Container[str]) -> None:
-        self._tokens, self._names, self._topic = tokens, names, topic
+    def __init__(self, tokens: Sequence[Token], names: Container[str], topic: Container[str], is_english: bool) -> None:
+        self._tokens, self._names, self._topic, self._is_english = tokens, names, topic, is_english
+        self._befores: dict[int, str] = {}
 
     def negates(self, span: Span, wide: bool = False) -> bool:
         """`wide` lets the request's own words stand between, as in "does not owe 45"."""
         if _DENIED_AFTERWARDS.match(self._after(span)):
             return True
         before = self._before(span)
-        if not (_NEGATION.search(before) or (wide and _WIDE_NEGATION.search(before))):
+        widely = _WIDE_NEGATION if self._is_english else _NEGATED_VERB
+        if not (_NEGATION.search(before) or (wide and widely.search(before))):
             return False
         return not _INABILITY.search(before)
 
@@ -74,6 +75,24 @@ class Stance:
     def compares_with(self, span: Span) -> bool:
         return bool(_COMPARED.search(self._before(span)))
 
+    def suggests(self, span: Span) -> bool:
+        """Whether it stands in an offer, such as "Would you like to switch to Green?"."""
+        first = max(span.start - 3 * _REACH, 0)
+        start = max((at + 1 for at in range(first, span.start) if self._tokens[at].key in _ENDS), default=first)
+        return bool(_SUGGESTION.match(" ".join(str(each.key) for each in self._tokens[start : start + 3])))
+
+    def is_queried(self, span: Span) -> bool:
+        return self._after(span).startswith(" ?")
+
+    def is_a_term(self, span: Span) -> bool:
+        return self._before(span).endswith((" +", " ×")) or self._after(span).startswith((" +", " ×"))
+
+    def is_past(self, span: Span) -> bool:
+        return bool(_PAST.search(self._before(span)))
+
+    def rounds(self, span: Span) -> bool:
+        return bool(_ROUNDED.search(self._before(span)))
+
     def replaces(self, span: Span) -> bool:
         return bool(_FORMER.search(self._before(span)))
 
@@ -84,7 +103,9 @@ class Stance:
         return second.start - first.stop <= _REACH and bool(_LISTED.fullmatch(self._text(first.stop, second.start)))
 
     def _before(self, span: Span) -> str:
-        return self._text(max(span.start - _REACH, 0), span.start)
+        if span.start not in self._befores:
+            self._befores[span.start] = self._text(max(span.start - _REACH, 0), span.start)
+        return self._befores[span.start]
 
     def _after(self, span: Span) -> str:
         return self._text(span.stop, span.stop + _REACH)

@@ -10,7 +10,8 @@ from functools import lru_cache
 from itertools import chain
 from typing import Literal, NamedTuple
 
-from envsched_gym.scoring.replies.lexicon import ENGLISH_MONTHS, MONTHS, MULTIPLES, NUMBER_WORDS, UNITS
+from envsched_gym.scoring.replies.lexicon import MONTHS, MULTIPLES, NUMBER_WORDS, UNITS
+from envsched_gym.scoring.replies.respelling import DAY, ENGLISH_MONTH, normalised, respelt
 
 Kind = Literal["number", "date", "time", "instant", "code", "word", "mark"]
 
@@ -28,31 +29,17 @@ _LONGEST = 64  # characters of a token that is read for its meaning
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003ffff"
 _LETTER = rf"(?:[^\W_{_UNSPACED}]|[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0971-\u0dff])"
 _END = rf"(?!{_LETTER}|[-./:@,]\d)"
-_DAY = r"\d\d?(?:st|nd|rd|th|er)?"
-_ENGLISH_MONTH = "|".join(map(str.title, ENGLISH_MONTHS))
 _INSTANT = r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,9})?)?(?:Z|(?:\+|(?<=:\d\d:\d\d)-)\d\d:?\d\d)"
 _SIGN = rf"(?:(?<!{_LETTER})(?<![)%-])-(?=\.?\d))?"
 _TOKEN = re.compile(
     rf"(?=\d)(?:{_INSTANT}|\d{{4}}-\d\d-\d\dT(?=\d)|(?:\d{{4}} ?[年년] ?)?\d\d? ?[月월] ?\d\d? ?[日号일]"
-    rf"|{_DAY}\.? (?:of |de )?(?!may )(?i:{'|'.join(MONTHS)})(?:\.?,? (?:de )?\d{{4}})?{_END}"
+    rf"|{DAY}\.? (?:of |de )?(?!may )(?i:{'|'.join(MONTHS)})(?:\.?,? (?:de )?\d{{4}})?{_END}"
     rf"|\d\d?(?:[:.]\d\d)? ?(?i:[ap]\.?m){_END})"
-    rf"|(?=[A-Z])(?:{_ENGLISH_MONTH})\.? (?:the )?{_DAY}(?:,? \d{{4}})?{_END}"
+    rf"|(?=[A-Z])(?:{ENGLISH_MONTH})\.? (?:the )?{DAY}(?:,? \d{{4}})?{_END}"
     rf"|{_SIGN}(?:\d{{1,3}}(?: \d{{3}}){{1,5}}(?:[.,]\d+)?{_END}|[\d.]{{1,20}} (?:{'|'.join(MULTIPLES)}){_END}"
     rf"|(?>(?:(?<![\w.])\.(?=\d))?{_LETTER}+(?:(?:[-./@_]|(?<=\d)(?:[:,']|(?<=\de)\+)(?=\d)|(?<=\de)\+){_LETTER}+)*)"
     r"(?:(?<=[A-Za-z])(?:\+\+|(?<=\b[A-Z])[-+#]|(?<=\bAB)[-+])(?!\w))?)"
     r"|[^ \t\r]"
-)
-_TYPOGRAPHY = str.maketrans("‘’“”−‐‑–٫٬", "''\"\"----.,")
-_FOREIGN_DIGIT = re.compile(r"(?![0-9])\d")
-_MARKUP = re.compile(r"\\(?:boxed|text\w{0,2}|math\w\w)\b|[*`\\]|(?<=\d)\{(?=,\})|(?<=\d\{,)\}")
-_RESPELLING = re.compile(
-    r"(?P<sign>(?:(?<![\w)])-|(?<![\d)] )\b(?i:minus|negative) )(?P<currency>[$€£¥₹]?)(?=\.?\d))"
-    r"|(?P<cannot>\b(?i:can't|won't|can not)\b)|(?P<not>(?i:n't)\b)"
-)
-_LINK = r"(?: ?- ?| (?:to|and|or|until|through) (?:the )?)"
-_DAYS_OF_A_MONTH = re.compile(
-    rf"(?<![\w:.,/-])(?:({_DAY})({_LINK})(?={_DAY} (?:of )?({_ENGLISH_MONTH})\b)"
-    rf"|(?=[A-Z])(({_ENGLISH_MONTH}) {_DAY})({_LINK})(?={_DAY}{_END}(?! [a-z]+s\b)))"
 )
 
 _PLAIN_NUMBER = re.compile(r"-?(?:(?:[1-9]\d*|0)(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d{1,3})?")
@@ -67,28 +54,12 @@ _NUMERIC_DATE = re.compile(r"(\d{4})([-/.])(\d\d?)\2(\d\d?)t?|(\d\d?)([-/.])(\d\
 
 def tokens_of(text: str, markup: bool = False) -> list[Token]:
     """Emphasis is dropped, unless `markup` is to count."""
-    if not text.isascii():
-        text = unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY)
-        text = _FOREIGN_DIGIT.sub(lambda digit: str(unicodedata.digit(digit[0])), text)
-    if not markup:
-        text = _RESPELLING.sub(_respelt, _MARKUP.sub("", text))
-        text = _DAYS_OF_A_MONTH.sub(_each_with_its_month, text)
-    pieces = _TOKEN.findall(text)
+    pieces = _TOKEN.findall(normalised(text) if markup else respelt(normalised(text)))
     return list(chain.from_iterable(_read(each) if len(each) <= _LONGEST else _long(each) for each in pieces))
 
 
 def number(value: Decimal, text: str = "") -> Token:
     return Token("number", value, text or str(value))
-
-
-def _respelt(found: re.Match[str]) -> str:
-    return f"{found['currency']}-" if found["sign"] else "cannot" if found["cannot"] else " not"
-
-
-def _each_with_its_month(found: re.Match[str]) -> str:
-    """Both ends of "21 to 25 June" and of "June 21-25" are dates."""
-    day, link, month, start, own_month, own_link = found.groups()
-    return f"{day} {month} {link.strip()} " if day else f"{start} {own_link.strip()} {own_month} "
 
 
 def _long(text: str) -> tuple[Token, ...]:
