@@ -32,8 +32,8 @@ class Varied:
     """Seeded departures from each solution, drawn anew for every episode. The rates are a guess, not a model's.
 
     Before each call, a rollout stops early (5%), makes a look-up from another task (20%), or makes the call with
-    an argument missing (10%). It takes one argument from another task's call of the tool (10%). Its reply is the
-    answer, the answer in a sentence, or another task's answer.
+    an argument missing (10%). It takes one argument from another task's call of the tool (10%). Its reply has
+    words of its own around the answer, or around another task's (25%).
     """
 
     def __init__(self, registry: eg.Registry, seed: int = 0) -> None:
@@ -59,4 +59,4 @@ class Varied:
                 arguments[name] = rng.choice(self._calls[task.env, call["name"]])["arguments"].get(name)
             actions.append(call | {"arguments": arguments})
         other = rng.choice(self._registry.environments[task.env].tasks)
-        return [*actions, rng.choice([task.answer, task.answer, f"That is done. It is {task.answer}.", other.answer])]
+        return [*actions, f"Certainly. {rng.choice([task, task, task, other]).answer} Is there anything else?"]

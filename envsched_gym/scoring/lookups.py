@@ -51,7 +51,7 @@ def _shows_the_same(result: CallResult, model: CallResult) -> bool:
     if result.text == model.text or not model.ok:
         return True
     wanted, found = orjson.loads(model.text), orjson.loads(result.text)
-    return not any(leaves(wanted)) or not set(_records(wanted)).isdisjoint(_records(found))
+    return not leaves(wanted) or not set(_records(wanted)).isdisjoint(_records(found))
 
 
 def _records(value: Any) -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
 from itertools import chain, repeat
@@ -227,16 +227,16 @@ def too_deep(value: Any) -> bool:
     return True
 
 
-def leaves(value: Any, name: str = "") -> Iterator[tuple[str, Any]]:
+def leaves(value: Any, name: str = "") -> list[tuple[str, Any]]:
     """Each text and number inside a value, with the name of the field that holds it."""
-    if isinstance(value, dict):
-        for key, item in value.items():
-            yield from leaves(item, key)
-    elif isinstance(value, list | tuple):
-        for item in value:
-            yield from leaves(item, name)
-    elif isinstance(value, str | int | float) and value != "" and not isinstance(value, bool):
-        yield name, value
+    found = []
+    many = value if isinstance(value, list | tuple) else [value]
+    for key, item in value.items() if isinstance(value, dict) else zip(repeat(name), many):
+        if isinstance(item, (dict, list, tuple)):
+            found += leaves(item, key)
+        elif isinstance(item, (str, int, float)) and item != "" and item is not True and item is not False:
+            found.append((key, item))
+    return found
 
 
 def as_json(value: Any) -> str:

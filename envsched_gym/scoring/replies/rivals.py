@@ -188,7 +188,8 @@ class _Contest:
 
     def _is_dump(self) -> bool:
         reading, slots = self._reading, len(self._reading.wanted.slots)
-        shown = {each.phrase for each in self._others if not (reading.is_asked(each) or reading.is_touched(each))}
+        news = [each for each in self._others if not reading.is_asked(each)]
+        shown = {each.phrase for each in news if len(news) < _FEW or not reading.is_touched(each)}
         if len(shown) < _FEW:
             return False
         alike = sum(shape_of(each) == self._shape != "text" for each in shown)

@@ -3,12 +3,13 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from functools import cached_property, lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import orjson
 
 from envsched_gym.scoring.replies.lexicon import stem
 from envsched_gym.scoring.replies.phrases import Phrase, Phrases, phrase_of
+from envsched_gym.scoring.replies.shapes import shape_of
 from envsched_gym.scoring.replies.tokens import Token, tokens_of
 from envsched_gym.scoring.replies.wanted import Scene
 from envsched_gym.spec.values import as_text, leaves
@@ -30,12 +31,12 @@ def prose(text: str) -> Prose:
 
 def _prose(text: str) -> Prose:
     tokens = tokens_of(text)
-    others = (part.key for token in tokens for reading in token.readings for part in reading)
-    stems = frozenset(stem(str(token.key)) for token in tokens if token.kind == "word")
-    return Prose(tokens, frozenset([*(token.key for token in tokens), *others]), stems)
+    others = [part.key for token in tokens for reading in token.readings for part in reading]
+    stems = frozenset([stem(str(token.key)) for token in tokens if token.kind == "word"])
+    return Prose(tokens, frozenset([token.key for token in tokens] + others), stems)
 
 
-_kept_prose = lru_cache(1024)(_prose)
+_kept_prose = lru_cache(4096)(_prose)
 
 
 class _Result(NamedTuple):
@@ -57,7 +58,8 @@ def _read_result(text: str) -> _Result:
             result.keys.update(prose(written).keys)
         elif phrase := phrase_of(written):
             result.fields[phrase].add(name)
-            result.phrases.add(written)
+            if len(phrase) > 1 or shape_of(phrase) == "text":  # any other is one token, and is found as such
+                result.phrases.add(written)
             result.keys.update(phrase if " " not in written and len(written) < 16 else prose(written).keys)
     return result
 
@@ -95,5 +97,5 @@ class Seen:
         return (each.phrases for each in self._results)
 
 
-def name_stems(names: Iterable[Any]) -> set[str]:
+def name_stems(names: Iterable[str]) -> set[str]:
     return {stem(word) for name in set(names) for word in (name.casefold(), *name.casefold().split("_"))}

@@ -3,12 +3,14 @@
 import re
 from collections.abc import Hashable
 from decimal import Decimal
+from functools import lru_cache
 
 from envsched_gym.scoring.replies.phrases import Phrase
 
 _SMALL = 10
 
 
+@lru_cache(1 << 15)
 def shape_of(phrase: Phrase) -> str:
     """The type of a number, date or time, "code" with its pattern of letters and digits, or else "text"."""
     key = phrase[0] if len(phrase) == 1 else ""

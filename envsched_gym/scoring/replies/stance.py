@@ -1,9 +1,10 @@
 """What the words beside a value say of it."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Container, Sequence
 
-from envsched_gym.scoring.replies.lexicon import stem, words
+from envsched_gym.scoring.replies.lexicon import FUNCTION_WORDS, stem, words
 from envsched_gym.scoring.replies.phrases import Span
 from envsched_gym.scoring.replies.tokens import Token
 
@@ -39,15 +40,15 @@ _COMPARED = re.compile(
     r" (?:than|over|ahead of|beats|beat|unlike|versus|vs|against|compared (?:to|with))(?: §| ~| the| other| s| for)*$"
 )
 _FORMER = re.compile(r" (?:from|previously|previous|old|former)(?: (?!to\b|now\b|new\b|\.)\S+){0,5}$")
-_PAST = re.compile(r" \( was$")
 _ROUNDED = re.compile(r" (?:about|around|roughly|approximately|≈)$")
 _SUGGESTION = re.compile(r"(?:would you|do you want|shall i|should i|want me|if you)\b")
 _ENDS = words(". ! ? 。") | {"\n"}
 _PATTERNS = (
     *(_NEGATION, _WIDE_NEGATION, _NEGATED_VERB, _INABILITY, _DENIED_AFTERWARDS, _DOUBT, _BOUND, _VAGUE, _OR),
-    *(_LISTED, _COMPARED, _FORMER, _PAST, _ROUNDED),
+    *(_LISTED, _COMPARED, _FORMER, _ROUNDED),
 )
 _GRAMMAR = frozenset(word for each in _PATTERNS for word in re.findall(r"[\w-]+", each.pattern.replace(r"\b", " ")))
+_CUES = _GRAMMAR - FUNCTION_WORDS | {"might", "could", "may", "so", "नहीं"}
 
 
 class Stance:
@@ -55,10 +56,13 @@ class Stance:
 
     def __init__(self, tokens: Sequence[Token], names: Container[str], topic: Container[str], is_english: bool) -> None:
         self._tokens, self._names, self._topic, self._is_english = tokens, names, topic, is_english
+        self._cues = [at for at, each in enumerate(tokens) if each.key in _CUES]
         self._befores: dict[int, str] = {}
 
     def negates(self, span: Span, wide: bool = False) -> bool:
         """`wide` lets the request's own words stand between, as in "does not owe 45"."""
+        if not self._has_a_cue(span):
+            return False
         if _DENIED_AFTERWARDS.match(self._after(span)):
             return True
         before = self._before(span)
@@ -68,6 +72,8 @@ class Stance:
         return not _INABILITY.search(before)
 
     def doubts(self, span: Span, is_question: bool) -> bool:
+        if not self._has_a_cue(span):
+            return False
         before = self._before(span)
         vague = is_question and (_BOUND.search(before) or _VAGUE.match(self._after(span)))
         return bool(vague or _DOUBT.search(before))
@@ -82,13 +88,14 @@ class Stance:
         return bool(_SUGGESTION.match(" ".join(str(each.key) for each in self._tokens[start : start + 3])))
 
     def is_queried(self, span: Span) -> bool:
-        return self._after(span).startswith(" ?")
+        return any(each.key == "?" for each in self._tokens[span.stop : span.stop + 1])
 
     def is_a_term(self, span: Span) -> bool:
         return self._before(span).endswith((" +", " ×")) or self._after(span).startswith((" +", " ×"))
 
     def is_past(self, span: Span) -> bool:
-        return bool(_PAST.search(self._before(span)))
+        near = self._tokens[max(span.start - 3, 0) : span.start]
+        return [each.key for each in near if each.key not in _SILENT][-2:] == ["(", "was"]
 
     def rounds(self, span: Span) -> bool:
         return bool(_ROUNDED.search(self._before(span)))
@@ -101,6 +108,11 @@ class Stance:
 
     def lists(self, first: Span, second: Span) -> bool:
         return second.start - first.stop <= _REACH and bool(_LISTED.fullmatch(self._text(first.stop, second.start)))
+
+    def _has_a_cue(self, span: Span) -> bool:
+        """Most values have no word near them that any pattern needs."""
+        at = bisect_left(self._cues, span.start - _REACH)
+        return at < len(self._cues) and self._cues[at] < span.stop + _REACH
 
     def _before(self, span: Span) -> str:
         if span.start not in self._befores:

@@ -7,7 +7,6 @@ from contextlib import suppress
 from datetime import datetime
 from decimal import Decimal
 from functools import lru_cache
-from itertools import chain
 from typing import Literal, NamedTuple
 
 from envsched_gym.scoring.replies.lexicon import MONTHS, MULTIPLES, NUMBER_WORDS, UNITS
@@ -32,7 +31,8 @@ _END = rf"(?!{_LETTER}|[-./:@,]\d)"
 _INSTANT = r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,9})?)?(?:Z|(?:\+|(?<=:\d\d:\d\d)-)\d\d:?\d\d)"
 _SIGN = rf"(?:(?<!{_LETTER})(?<![)%-])-(?=\.?\d))?"
 _TOKEN = re.compile(
-    rf"(?=\d)(?:{_INSTANT}|\d{{4}}-\d\d-\d\dT(?=\d)|(?:\d{{4}} ?[年년] ?)?\d\d? ?[月월] ?\d\d? ?[日号일]"
+    r"(?>[a-z]+|[A-Z](?!an|eb|ar|pr|ay|un|ul|ug|ep|ct|ov|ec)[a-z]+)(?=[ ,!?]|\. )"  # most tokens, and so first
+    rf"|(?=\d)(?:{_INSTANT}|\d{{4}}-\d\d-\d\dT(?=\d)|(?:\d{{4}} ?[年년] ?)?\d\d? ?[月월] ?\d\d? ?[日号일]"
     rf"|{DAY}\.? (?:of |de )?(?!may )(?i:{'|'.join(MONTHS)})(?:\.?,? (?:de )?\d{{4}})?{_END}"
     rf"|\d\d?(?:[:.]\d\d)? ?(?i:[ap]\.?m){_END})"
     rf"|(?=[A-Z])(?:{ENGLISH_MONTH})\.? (?:the )?{DAY}(?:,? \d{{4}})?{_END}"
@@ -55,7 +55,7 @@ _NUMERIC_DATE = re.compile(r"(\d{4})([-/.])(\d\d?)\2(\d\d?)t?|(\d\d?)([-/.])(\d\
 def tokens_of(text: str, markup: bool = False) -> list[Token]:
     """Emphasis is dropped, unless `markup` is to count."""
     pieces = _TOKEN.findall(normalised(text) if markup else respelt(normalised(text)))
-    return list(chain.from_iterable(_read(each) if len(each) <= _LONGEST else _long(each) for each in pieces))
+    return [token for each in pieces for token in (_read(each) if len(each) <= _LONGEST else _long(each))]
 
 
 def number(value: Decimal, text: str = "") -> Token:

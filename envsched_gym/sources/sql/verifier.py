@@ -99,7 +99,9 @@ def _state_checks(expectation: Expectation, workspace: "SqlWorkspace") -> tuple[
 
 def _reply_checks(expectation: Expectation, wanted: Wanted, scene: Scene, reply: str) -> Iterator[Check]:
     """One for each wanted value, and a failed one for anything that is wrong with the reply as a whole."""
-    complaints = [each for each in check_reply(reply, wanted, scene) if each.kind not in expectation.waived]
+    is_proved = reply and reply == expectation.example and wanted is expectation.wanted
+    found = () if is_proved else check_reply(reply, wanted, scene)
+    complaints = [each for each in found if each.kind not in expectation.waived]
     yield from (Check(each.text, collateral=True) for each in complaints if each.slot is None)
     if complaints and complaints[0].kind == "blank":
         return

@@ -48,6 +48,8 @@ class Expectation:
     scale: float
     looked_up: tuple[str, ...] = ()
     """The wanted values that only the tables can tell."""
+    example: str = ""
+    """The author's reply, which is known to pass."""
     waived: frozenset[str] = frozenset()
     """The kinds of complaint that the author's own example reply draws."""
     _reading: NetEffects | None = None

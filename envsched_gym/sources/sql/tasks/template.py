@@ -134,6 +134,7 @@ class Template:
         if example:
             drawn = {each.kind for each in check_reply(example, wanted, scene_of(prompt, workspace))}
             expectation.waived = frozenset(drawn - {"absent", "blank", "no question"})
+            expectation.example = example if drawn == expectation.waived else ""
         return _Replay(workspace, values, expectation, example or wanted.bare)
 
     def _prove_passes(self, task: Task, replay: _Replay) -> None:
