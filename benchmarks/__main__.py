@@ -14,6 +14,7 @@ AREAS = (
     "long_episodes",
     "tokens",
     "scheduling",
+    "peers",
     "scheduler_state",
     "neighbors",
     "sb3",
