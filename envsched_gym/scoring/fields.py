@@ -23,6 +23,8 @@ def canonical(value: Any, spec: FieldSpec | None) -> Any:
     spec = spec or _PLAIN
     if spec.compare in ("ignore", "nonempty"):
         return "<text>" if spec.compare == "nonempty" and is_filled(value) else None
+    if type(value) is str and spec.type != "datetime":
+        return value
     if isinstance(value, float):
         short = without_residue(value)
         return int(short) if short.is_integer() and abs(short) < 2**63 else short

@@ -3,16 +3,19 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any
 
 import orjson
 
 from envsched_gym.core import Call, CallResult, Task
 from envsched_gym.scoring.provenance import Argument, trace
-from envsched_gym.scoring.replies.tokens import tokens_of
+from envsched_gym.scoring.replies.respelling import normalised
+from envsched_gym.scoring.replies.seen import prose
 from envsched_gym.spec.values import as_text, leaves
 
 _PARTS = re.compile(r"[0-9]+|[^\W\d_]+")
+_GROUPING = re.compile(r",(?=[0-9]{3}(?![0-9]))")
 _CALENDAR = re.compile(
     r"(?i)(?:.*\D)?(?:19|20)\d\d(?:[-/_ ]?(?:[wq]\d\d?|\d\d(?:[-/]?\d\d)?)(?!\d).*)|[qh][1-4].?\d{4}|\d\d?:\d\d.*"
 )
@@ -28,12 +31,13 @@ def find_guess(
     task: Task,
     context: str,
     log: Sequence[CallResult],
-    is_hidden_key: Callable[[Argument], bool],
-    is_needed: Callable[[list[Call]], bool],
+    is_key: Callable[[Argument], bool],
+    is_needed: Callable[[Argument, list[Call]], bool],
 ) -> str | None:
     """Evidence that a write used a key that the agent was never shown, and that the reward needed it.
 
-    `is_needed` is given the other calls, and tells whether they alone would earn less.
+    `is_needed` is given the key and the other calls, and tells whether the task expects the key to be looked up,
+    and whether they alone would earn less.
     """
     calls = [Call(name=result.name, arguments=result.arguments) for result in log]
     for at, result in enumerate(log) if calls != task.solution else ():
@@ -41,11 +45,10 @@ def find_guess(
             argument = Argument(at, name, value, "unseen")
             if _is_spelt_out(value, task.prompt, log[:at]) or _can_be_worked_out(argument, task.prompt):
                 continue
-            if not is_hidden_key(argument):
+            if not is_key(argument):
                 continue
-            results = [orjson.loads(each.text) for each in log[:at] if not _echoes(each, argument, is_hidden_key)]
-            shown = [task.prompt, context, *(f"{name} {as_text(value)}" for name, value in leaves(results))]
-            if not _was_shown(as_text(value), shown) and is_needed(calls[:at] + calls[at + 1 :]):
+            shown = [task.prompt, context, *(each.text for each in log[:at] if not _echoes(each, argument, is_key))]
+            if not _was_shown(as_text(value), task.prompt, shown) and is_needed(argument, calls[:at] + calls[at + 1 :]):
                 return f"{result.name} was given {name}={value!r}, which no prompt or result had shown"
     return None
 
@@ -59,12 +62,12 @@ def _is_spelt_out(value: Any, prompt: str, earlier: Sequence[CallResult]) -> boo
     return any(written[0] == '"' or f":{written}," in each.text or f":{written}}}" in each.text for each in holders)
 
 
-def _echoes(result: CallResult, argument: Argument, is_hidden_key: Callable[[Argument], bool]) -> bool:
+def _echoes(result: CallResult, argument: Argument, is_key: Callable[[Argument], bool]) -> bool:
     """Whether the call was itself given the key. A `limit` of 10 is not the key 10."""
     if as_text(argument.value).casefold() not in str(result.arguments).casefold():
         return False
     given = (argument._replace(name=name) for name, value in leaves(result.arguments) if value == argument.value)
-    return not result.ok or not as_text(argument.value).isdigit() or any(map(is_hidden_key, given))
+    return not result.ok or not as_text(argument.value).isdigit() or any(map(is_key, given))
 
 
 def _can_be_worked_out(argument: Argument, prompt: str) -> bool:
@@ -77,20 +80,27 @@ def _can_be_worked_out(argument: Argument, prompt: str) -> bool:
     if isinstance(argument.value, str) and _CALENDAR.fullmatch(text[:100]):
         return True
     own = [int(part) for part in _PARTS.findall(text) if part.isdigit() and len(part) < 20]
+    return bool(own) and own[-1] in _neighbours(prompt)
+
+
+@lru_cache(256)
+def _neighbours(prompt: str) -> set[int]:
     named = [int(part) for part in _PARTS.findall(prompt) if part.isdigit() and len(part) < 20]
-    return bool(own and _RELATIVE.search(prompt)) and any(abs(own[-1] - each) == 1 for each in named)
+    return {each + step for each in named for step in (-1, 1)} if _RELATIVE.search(prompt) else set()
 
 
-def _was_shown(key: str, texts: Iterable[str]) -> bool:
-    """In any form: T-04817 was shown by "ticket 4,817", and ana-7 by a row that has both."""
-    text = "\n".join(texts).casefold()
-    parts = [part.lstrip("0") for part in _PARTS.findall(key.casefold())]
-    known = {part.lstrip("0") for part in _PARTS.findall(text)}
+def _was_shown(key: str, prompt: str, texts: Iterable[str]) -> bool:
+    """In any form: T-04817 was shown by "ticket 4,817", 12 by "twelve", and ana-7 by a row that has both."""
+    text = normalised("\n".join(texts)).casefold()
+    text += _GROUPING.sub("", text)
+    parts = _PARTS.findall(key.casefold())
     has_prefix = len(parts) > 1 and parts[0].isalpha()
-    if known.issuperset(parts[has_prefix:]):
-        return True
-    for token in tokens_of(text) if any(len(part) < 10 for part in parts if part not in known) else ():
-        readings = (part for reading in ((token,), *token.readings) for part in reading)
-        known.update(str(each.key) for each in readings if isinstance(each.key, Decimal))
-        known.update(part.lstrip("0") for part in _PARTS.findall(token.text))
-    return known.issuperset(parts[has_prefix:])
+    return all(
+        _has_number(text, part.lstrip("0")) or Decimal(part) in prose(prompt).keys if part.isdigit() else part in text
+        for part in parts[has_prefix:]
+    )
+
+
+def _has_number(text: str, digits: str) -> bool:
+    starts = (found.start() for found in re.finditer(rf"{digits}(?![0-9])", text)) if digits in text else ()
+    return any(not text[max(start - 20, 0) : start].rstrip("0")[-1:].isdigit() for start in starts)

@@ -12,7 +12,7 @@ def without_residue(value: float, scale: float = 0.0) -> float:
 
     `scale` is the largest term of the sums that it came from, if that is known.
     """
-    if not math.isfinite(value) or value.is_integer():
+    if value.is_integer() or not math.isfinite(value) or (not scale and len(repr(value)) < _LONG):
         return value
     if is_typed(value) and scale * 10 ** (_digits(value) - _LONG) < abs(value):
         return value

@@ -42,6 +42,11 @@ _FAILED_AT_FIRST = re.compile(
     r"|não (?:foi possível|consegui)|non (?:sono riuscito|è stato possibile)|не (?:удалось|могу|смог))\b"
     r"|无法|未能|失败|失敗|できません|실패|수 없"
 )
+_CLUES_OF_FAILURE = (
+    *("not", "no ", "nothing", "unable", "fail", "wrong", "error", "refuse", "decline", "reject", "denied", "unsucc"),
+    *("shall i", "should i", "me to", "nicht", "fehlg", "pas pu", "non "),
+)
+"""Any ASCII text that the three patterns above match has one, and most replies have none."""
 _DID = re.compile(
     rf"(?:{_I_HAVE}|\bwe(?: have| ve)? |^ *|\b(?:was|were|been) (?:\w+ly )?)(?!{_LOOKING}){_PAST}\b"
     r"|\b(?:now|instead|successfully|all set|went through|worked|succeeded|is complete"
@@ -105,6 +110,8 @@ def pastes_a_record(reply: str) -> bool:
 
 def reports_failure(text: str, topic: Container[str]) -> bool:
     """`topic` has the stems of the request and the calls: "was declined" is a success if declining was asked for."""
+    if text.isascii() and not any(clue in text for clue in _CLUES_OF_FAILURE):
+        return False
     if _NOTHING_DONE.search(text):
         return True
     clauses = [each for each in _CLAUSE.split(text) if each.strip() and not _APOLOGY.fullmatch(each)]

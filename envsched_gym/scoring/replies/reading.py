@@ -24,8 +24,7 @@ class Reading:
         keys = aliases(key for text in texts for spelling in spellings(text) for key in spelling)
         tokens = tokens_of(reply)
         self.is_english = not ENGLISH.isdisjoint(self.seen.prompt.keys) or any(each.key in ENGLISH for each in tokens)
-        unsure = any(each.kind != "word" and (each.readings or each.kind == "date") for each in tokens)
-        tokens = settled(tokens, [keys, aliases(self.seen.keys)] if unsure else [keys], not self.is_english)
+        tokens = settled(tokens, [keys, self._seen_readings(tokens)], not self.is_english)
         figures = [key for key in keys if isinstance(key, Decimal)]
         self.tokens = [
             self._figure(tokens, at, figures) if each.kind == "number" else each for at, each in enumerate(tokens)
@@ -59,7 +58,7 @@ class Reading:
     @cached_property
     def sums(self) -> set[Decimal]:
         """What one step of arithmetic gives from the numbers that the request and the reply rest on."""
-        stated = [each.key for at, each in enumerate(self.tokens) if at in self._taken or each.key in self.seen.keys]
+        stated = [each.key for at, each in enumerate(self.tokens) if at in self._taken or each.key in self.seen]
         keys = dict.fromkeys([*stated, *(each.key for each in self.seen.prompt.tokens)])
         terms = [each for each in keys if isinstance(each, Decimal) and 1 < abs(each) < 10**15][:_MOST_TERMS]
         return {abs(each) for a, b in combinations(terms, 2) for each in (a + b, a - b, a * b)}
@@ -104,6 +103,13 @@ class Reading:
 
     def text(self, span: Span) -> str:
         return " ".join(each.text for each in self.tokens[span.start : span.stop])[:80]
+
+    def _seen_readings(self, tokens: list[Token]) -> dict[Hashable, Hashable]:
+        """For the tokens that may be read in several ways, the keys that the agent has seen."""
+        unsure = [each for each in tokens if each.kind == "date" or (each.readings and each.kind != "word")]
+        keys = {part.key for each in unsure for reading in ((each,), *each.readings) for part in reading}
+        lacks_a_year = any(isinstance(key, tuple) and not key[0] for key in keys)
+        return aliases([*(key for key in keys if key in self.seen), *(self.seen.dates() if lacks_a_year else ())])
 
     def _figure(self, tokens: list[Token], at: int, figures: list[Decimal]) -> Token:
         """A number as the wanted one that it is near enough to, or as a mark if it only numbers a line."""

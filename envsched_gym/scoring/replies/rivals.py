@@ -141,7 +141,7 @@ class _Contest:
             return not (is_shared and reading.label(span) and reading.label(span).isdisjoint(reading.label(hit)))
         if self._is_question and is_small(hit.phrase[0]) and is_small(span.phrase[0]):
             return not self._is_another_count(span)
-        return not (self._seen.keys.issuperset(span.phrase) or self._is_worked_out(span))
+        return not (span.phrase[0] in self._seen or self._is_worked_out(span))
 
     def _is_set_aside(self, span: Span) -> bool:
         stance = self._stance

@@ -1,7 +1,7 @@
 """Where the values that an agent has seen came from."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Collection, Hashable, Iterable, Iterator
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
@@ -70,13 +70,22 @@ _kept_result = lru_cache(2048)(_read_result)
 class Seen:
     def __init__(self, scene: Scene) -> None:
         self._scene = scene
-        self._results = [_result(text) for text in dict.fromkeys(each.text for each in scene.log)]
         self.prompt = prose(scene.prompt)
 
     @cached_property
-    def keys(self) -> set[Hashable]:
-        """Of every token in the results, the prompt and the briefing."""
-        return set().union(self.prompt.keys, prose(self._scene.briefing).keys, *(each.keys for each in self._results))
+    def _results(self) -> list[_Result]:
+        return [_result(text) for text in dict.fromkeys(each.text for each in self._scene.log)]
+
+    @cached_property
+    def _keys(self) -> list[Collection[Hashable]]:
+        return [self.prompt.keys, prose(self._scene.briefing).keys, *(each.keys for each in self._results)]
+
+    def __contains__(self, key: Hashable) -> bool:
+        """Whether it is a token's in the results, the prompt or the briefing."""
+        return any(key in keys for keys in self._keys)
+
+    def dates(self) -> list[Hashable]:
+        return [key for keys in self._keys for key in keys if isinstance(key, tuple)]
 
     @cached_property
     def touched(self) -> set[Hashable]:

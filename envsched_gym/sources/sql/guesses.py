@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING
 
 from envsched_gym.core import Call, Task
@@ -16,17 +17,17 @@ if TYPE_CHECKING:
 _KEY_LIKE = re.compile(r"(?i)(?:^|_)(?:id|uuid|code|key|ref|number)s?$")
 
 
-def guess_in(workspace: "SqlWorkspace", task: Task, is_needed: Callable[[list[Call]], bool]) -> str | None:
+def guess_in(workspace: "SqlWorkspace", task: Task, earns_less: Callable[[list[Call]], bool]) -> str | None:
     hidden, context = workspace.hidden, workspace.compiled.context
 
-    def is_hidden_key(argument: Argument) -> bool:
+    def is_needed(argument: Argument, others: list[Call]) -> bool:
         if hidden.unseen is None:  # what a reference could not have seen either is the author's doing
             logs = (workspace.anew().after(each.calls).log for each in hidden.expectations)
-            hidden.unseen = {argument.value for log in logs for argument in unseen(task, context, log)}
+            hidden.unseen = {each.value for log in logs for each in unseen(task, context, log)}
         excused = argument.value in hidden.unseen or argument.name in hidden.rules.spec.derived
-        return not excused and _is_starting_key(workspace, argument)
+        return not excused and earns_less(others)
 
-    return find_guess(task, context, workspace.log, is_hidden_key, is_needed)
+    return find_guess(task, context, workspace.log, partial(_is_starting_key, workspace), is_needed)
 
 
 def _is_starting_key(workspace: "SqlWorkspace", argument: Argument) -> bool:
