@@ -2,12 +2,14 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from envsched_gym.scoring.fields import canonical, is_filled, sorted_json
-from envsched_gym.spec.tables import Changes, Row, Table
+from envsched_gym.spec.tables import Changes, Column, Row, Table
 
 _DEEPEST = 4  # references between new rows may form a cycle
+_LONGEST_KEPT = 4096
 
 Place = tuple[str, Row]
 """A table and a key."""
@@ -111,10 +113,18 @@ class NetEffects:
             elif spec.compare == "nonempty" and is_filled(column.decode(stored)):
                 rewritten = was is not None and was[index : index + 1] != (stored,)
                 result[name] = _Token("<new text>" if rewritten else "<text>")
+            elif column.nested:
+                result[name] = (_kept_nested if len(stored or "") < _LONGEST_KEPT else _nested)(column, stored)
             else:
-                value = canonical(column.decode(stored), spec)
-                result[name] = _Token(sorted_json(value)) if column.nested else value
+                result[name] = canonical(column.decode(stored), spec)
         return result
+
+
+def _nested(column: Column, stored: str | None) -> _Token:
+    return _Token(sorted_json(canonical(column.decode(stored), column.spec)))
+
+
+_kept_nested = lru_cache(1024)(_nested)  # most of a changed row is as it was in every other episode
 
 
 def show(fields: Fields) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 import orjson
 
 from envsched_gym.core import Call, CallResult, Task
-from envsched_gym.scoring.provenance import Argument, trace
+from envsched_gym.scoring.provenance import Argument
 from envsched_gym.scoring.replies.respelling import normalised
 from envsched_gym.scoring.replies.seen import prose
 from envsched_gym.spec.values import as_text, leaves
@@ -23,32 +23,39 @@ _MEASURE = re.compile(r"(?i)(?:^|_)(?:date|day|week|month|year|hour|minute|time|
 _RELATIVE = re.compile(r"(?i)\b(?:next|previous|following|preceding|after|before)\b")
 
 
-def unseen(task: Task, context: str, log: Sequence[CallResult]) -> list[Argument]:
-    return [each for each in trace(task.prompt, context, log) if each.source == "unseen"]
+def unshown(log: Sequence[CallResult]) -> frozenset[Any]:
+    """The values that a reference wrote with, though none of its look-ups had shown them."""
+    return frozenset(
+        value
+        for at, result in enumerate(log)
+        if result.changes
+        for _, value in leaves(result.arguments)
+        if not any(str(value) in each.text and str(value) not in str(each.arguments) for each in log[:at])
+    )
 
 
 def find_guess(
     task: Task,
     context: str,
     log: Sequence[CallResult],
+    is_excused: Callable[[Argument], bool],
     is_key: Callable[[Argument], bool],
-    is_needed: Callable[[Argument, list[Call]], bool],
+    is_needed: Callable[[list[Call]], bool],
 ) -> str | None:
     """Evidence that a write used a key that the agent was never shown, and that the reward needed it.
 
-    `is_needed` is given the key and the other calls, and tells whether the task expects the key to be looked up,
-    and whether they alone would earn less.
+    `is_needed` is given the other calls, and tells whether they alone would earn less.
     """
     calls = [Call(name=result.name, arguments=result.arguments) for result in log]
     for at, result in enumerate(log) if calls != task.solution else ():
         for name, value in leaves(result.arguments) if result.changes else ():
             argument = Argument(at, name, value, "unseen")
-            if _is_spelt_out(value, task.prompt, log[:at]) or _can_be_worked_out(argument, task.prompt):
+            if is_excused(argument) or _is_spelt_out(value, task.prompt, log[:at]):
                 continue
-            if not is_key(argument):
+            if _can_be_worked_out(argument, task.prompt) or not is_key(argument):
                 continue
             shown = [task.prompt, context, *(each.text for each in log[:at] if not _echoes(each, argument, is_key))]
-            if not _was_shown(as_text(value), task.prompt, shown) and is_needed(argument, calls[:at] + calls[at + 1 :]):
+            if not _was_shown(as_text(value), task.prompt, shown) and is_needed(calls[:at] + calls[at + 1 :]):
                 return f"{result.name} was given {name}={value!r}, which no prompt or result had shown"
     return None
 

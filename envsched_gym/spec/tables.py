@@ -28,7 +28,7 @@ def bindings(values: Mapping[str, Any]) -> dict[str, Any]:
     return {name: encode(resolve(value)) for name, value in values.items()}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Column:
     name: str
     spec: FieldSpec

@@ -190,6 +190,8 @@ def _to_number(value: Any, loose: bool) -> Any:
     if isinstance(value, Ambiguous):
         return f"{value} (which may be {value.replace('.', '')})"
     text = value.strip()
+    if loose and not text.isascii():
+        text = re.sub("[０-９．]", lambda wide: chr(ord(wide[0]) - 0xFEE0), text.replace("−", "-"))
     if loose and _THOUSANDS.fullmatch(text):
         text = text.replace(",", "")
     if _INTEGER.fullmatch(text) and -(2**63) <= int(text) < 2**64:

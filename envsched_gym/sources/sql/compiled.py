@@ -53,8 +53,6 @@ class HiddenTask:
     expectations: list[Expectation] = field(default_factory=list)
     """One for each solution."""
     rubric: str = ""
-    unseen: set[Any] | None = None
-    """The solution's arguments that nothing had shown, once an episode has needed them."""
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from envsched_gym.core import Call, Task
 from envsched_gym.errors import ToolError
-from envsched_gym.scoring.guesses import find_guess, unseen
+from envsched_gym.scoring.guesses import find_guess
 from envsched_gym.scoring.provenance import Argument
 
 if TYPE_CHECKING:
@@ -17,17 +17,16 @@ if TYPE_CHECKING:
 _KEY_LIKE = re.compile(r"(?i)(?:^|_)(?:id|uuid|code|key|ref|number)s?$")
 
 
-def guess_in(workspace: "SqlWorkspace", task: Task, earns_less: Callable[[list[Call]], bool]) -> str | None:
-    hidden, context = workspace.hidden, workspace.compiled.context
+def guess_in(workspace: "SqlWorkspace", task: Task, is_needed: Callable[[list[Call]], bool]) -> str | None:
+    hidden = workspace.hidden
 
-    def is_needed(argument: Argument, others: list[Call]) -> bool:
-        if hidden.unseen is None:  # what a reference could not have seen either is the author's doing
-            logs = (workspace.anew().after(each.calls).log for each in hidden.expectations)
-            hidden.unseen = {each.value for log in logs for each in unseen(task, context, log)}
-        excused = argument.value in hidden.unseen or argument.name in hidden.rules.spec.derived
-        return not excused and earns_less(others)
+    def is_excused(argument: Argument) -> bool:
+        """A key that a reference does not look up either is the author's doing."""
+        is_derived = argument.name in hidden.rules.spec.derived
+        return is_derived or any(argument.value in each.unshown for each in hidden.expectations)
 
-    return find_guess(task, context, workspace.log, partial(_is_starting_key, workspace), is_needed)
+    is_key = partial(_is_starting_key, workspace)
+    return find_guess(task, workspace.compiled.context, workspace.log, is_excused, is_key, is_needed)
 
 
 def _is_starting_key(workspace: "SqlWorkspace", argument: Argument) -> bool:

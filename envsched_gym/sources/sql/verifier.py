@@ -30,10 +30,10 @@ def score(task: Task, workspace: "SqlWorkspace", reply: str, transcript: Transcr
     """Like `verify`, with the evidence if the reward needed a guessed key."""
     verdict = verify(task, workspace, reply, transcript)
 
-    def earns_less(others: list[Call]) -> bool:
+    def is_needed(others: list[Call]) -> bool:
         return verify(task, workspace.anew().after(others), reply).reward < verdict.reward
 
-    guessed = verdict.reward and workspace.changes and guess_in(workspace, task, earns_less)
+    guessed = verdict.reward and workspace.changes and guess_in(workspace, task, is_needed)
     return replace(verdict, guessed=guessed) if guessed else verdict
 
 

@@ -46,6 +46,8 @@ class Expectation:
     results: dict[str, Any]
     """Those kept by `as`, if the reply may quote a generated key from them."""
     scale: float
+    unshown: frozenset[Any]
+    """The values that the solution writes with, and does not look up."""
     looked_up: tuple[str, ...] = ()
     """The wanted values that only the tables can tell."""
     example: str = ""

@@ -7,6 +7,7 @@ import orjson
 
 from envsched_gym.core import CallResult, Task
 from envsched_gym.errors import ToolError, suggest
+from envsched_gym.scoring.guesses import unshown
 from envsched_gym.scoring.replies import Slot, Wanted, check_reply, mentions
 from envsched_gym.sources.sql.compiled import CompiledEnv, HiddenTask
 from envsched_gym.sources.sql.database.integrity import check_integrity
@@ -127,7 +128,7 @@ class Template:
         quotes_keys = slots and any(tables[table].generated for table, _ in workspace.changes)
         results = {line.keep_as: values[line.keep_as] for line in lines if line.keep_as and quotes_keys}
         changes, row = None if judged_alone else workspace.changes, instance.values if results else {}
-        expectation = Expectation(changes, wanted, calls, changing, row, results, scale)
+        expectation = Expectation(changes, wanted, calls, changing, row, results, scale, unshown(workspace.log))
         if not changing and self._compiled.reads_the_state(calls):
             told = f"{prompt} {self._compiled.instructions}"
             expectation.looked_up = tuple(slot.texts[0] for slot in slots if _is_news(slot, told))
