@@ -109,6 +109,7 @@ RIGHT = {
     "quiet": [
         *("Done.", "ok", "✅", "完成了"),
         "I couldn't find it at first, but I have taken the 20 off.",
+        "I can't waive it all, so I'm taking 20 off.",
         "The first attempt failed. The fines are now lower.",
         "I've taken 20 off. I cannot process refunds here.",
     ],

@@ -51,7 +51,7 @@ _DID = re.compile(
     rf"(?:{_I_HAVE}|\bwe(?: have| ve)? |^ *|\b(?:was|were|been) (?:\w+ly )?)(?!{_LOOKING}){_PAST}\b"
     r"|\b(?:now|instead|successfully|all set|went through|worked|succeeded|is complete"
     r"|hecho|listo|erledigt|stattdessen|готово)\b"
-    r"|已|ました|했습니다"
+    rf"|\bi a?m (?!trying|having|getting)\w+ing\b|\bbeing {_PAST}|已|ました|했습니다"
 )
 _ACTED = re.compile(rf"{_I_HAVE}({_PAST})\b(?! (?:up|no|nothing|sure)\b)")
 _FULFILLED = re.compile(

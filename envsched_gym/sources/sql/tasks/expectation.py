@@ -1,7 +1,7 @@
 """One way for an episode to end well: the state that a solution leaves, and the reply that goes with it."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from envsched_gym.core import Call
@@ -42,12 +42,12 @@ class Expectation:
     calls: list[Call]
     changing: tuple[int, ...]
     """The positions of the calls that change a compared field."""
-    row: dict[str, Any]
-    results: dict[str, Any]
-    """Those kept by `as`, if the reply may quote a generated key from them."""
     scale: float
     unshown: frozenset[Any]
     """The values that the solution writes with, and does not look up."""
+    row: dict[str, Any] = field(default_factory=dict)
+    results: dict[str, Any] = field(default_factory=dict)
+    """Those kept by `as`. Both are empty unless the reply may quote a generated key."""
     looked_up: tuple[str, ...] = ()
     """The wanted values that only the tables can tell."""
     example: str = ""
@@ -65,17 +65,15 @@ class Expectation:
         if not self.results:
             return self.wanted
         keys = self.reading(tables).keys_in(actual)
-        by_field = {
-            (field, old): new for (table, old), new in keys.items() for field in _fields_that_hold(table, tables)
-        }
+        by_field = {(name, old): new for (table, old), new in keys.items() for name in _fields_that_hold(table, tables)}
         by_text = {old: new for (_, old), new in keys.items() if isinstance(old, str)}
 
-        def renumbered(value: Any, field: str = "") -> Any:
+        def renumbered(value: Any, holder: str = "") -> Any:
             if isinstance(value, dict):
                 return {name: renumbered(item, name) for name, item in value.items()}
             if isinstance(value, list):
-                return [renumbered(item, field) for item in value]
-            return by_field.get((field, value), by_text.get(value, value))
+                return [renumbered(item, holder) for item in value]
+            return by_field.get((holder, value), by_text.get(value, value))
 
         return replace(self.wanted, slots=slots_of(spec, self.row | renumbered(self.results), self.scale, where))
 

@@ -1,31 +1,27 @@
 """Building a template's tasks, each proved by replaying its solution."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-import orjson
-
-from envsched_gym.core import CallResult, Task
+from envsched_gym.core import Task
 from envsched_gym.errors import ToolError, suggest
-from envsched_gym.scoring.guesses import unshown
-from envsched_gym.scoring.replies import Slot, Wanted, check_reply, mentions
 from envsched_gym.sources.sql.compiled import CompiledEnv, HiddenTask
 from envsched_gym.sources.sql.database.integrity import check_integrity
 from envsched_gym.sources.sql.database.shared import UNCHANGED, Layer
 from envsched_gym.sources.sql.database.transaction import Transaction
+from envsched_gym.sources.sql.tasks.deriving import derive
 from envsched_gym.sources.sql.tasks.expansion import ExpandedRow, expand
-from envsched_gym.sources.sql.tasks.expectation import Expectation, slots_of
+from envsched_gym.sources.sql.tasks.expectation import Expectation
 from envsched_gym.sources.sql.tasks.rules import compile_rules
 from envsched_gym.sources.sql.tasks.solutions import SolutionLine, read_solution, replay_solution
 from envsched_gym.sources.sql.tools.tool import Tool
-from envsched_gym.sources.sql.verifier import effective_calls, scene_of, verify
+from envsched_gym.sources.sql.verifier import verify
 from envsched_gym.sources.sql.workspace import SqlWorkspace
 from envsched_gym.spec.files.source import Faults, Where
 from envsched_gym.spec.models import EnvSpec, TaskSpec
-from envsched_gym.spec.numbers import most_residue
 from envsched_gym.spec.tables import bindings
 from envsched_gym.spec.text import render, substitute
-from envsched_gym.spec.values import as_text, leaves, resolve
+from envsched_gym.spec.values import resolve
 
 _MOST_FAULTY_TASKS = 3  # of one template; the rest are likely to be more of the same
 _MAKE_IT_COUNT = "Make its solution change the state, add `answer`, `mentions` or `must_call`, or say `no_op: true`."
@@ -110,33 +106,10 @@ class Template:
     def _replay(
         self, instance: ExpandedRow, prompt: str, lines: list[SolutionLine], hidden: HiddenTask, faults: Faults
     ) -> _Replay:
-        spec, rules, values = self._spec, self.rules, dict(instance.values)
-        workspace = SqlWorkspace(self._compiled, hidden)
+        workspace, values = SqlWorkspace(self._compiled, hidden), dict(instance.values)
         calls = replay_solution(instance.id, lines, workspace, values, faults)
-        tables = workspace.database.tables
-        changing = tuple(effective_calls(workspace))
-        reckoned = [[*workspace.changes.values()], [each.arguments for each in workspace.log]]
-        scale = max((abs(each) for _, each in leaves(reckoned) if isinstance(each, float)), default=0.0)
-        slots = slots_of(spec, values, scale, self._where)
-        example = render(spec.example_reply, values, self._where / "example_reply").strip()
-        is_read = rules.verifier in ("python", "llm_judge")
-        acts = bool(changing) and not spec.refuses
-        tolerances = spec.tolerance, most_residue(scale)
-        context = "\n".join([example, *(_own_records(workspace.log) if slots and (acts or spec.refuses) else ())])
-        wanted = Wanted(slots, rules.strict, spec.asks, spec.refuses, *tolerances, acts, is_read, context)
-        judged_alone = rules.function is not None and spec.solution is None and not spec.solutions
-        quotes_keys = slots and any(tables[table].generated for table, _ in workspace.changes)
-        results = {line.keep_as: values[line.keep_as] for line in lines if line.keep_as and quotes_keys}
-        changes, row = None if judged_alone else workspace.changes, instance.values if results else {}
-        expectation = Expectation(changes, wanted, calls, changing, row, results, scale, unshown(workspace.log))
-        if not changing and self._compiled.reads_the_state(calls):
-            told = f"{prompt} {self._compiled.instructions}"
-            expectation.looked_up = tuple(slot.texts[0] for slot in slots if _is_news(slot, told))
-        if example:
-            drawn = {each.kind for each in check_reply(example, wanted, scene_of(prompt, workspace))}
-            expectation.waived = frozenset(drawn - {"absent", "blank", "no question"})
-            expectation.example = example if drawn == expectation.waived else ""
-        return _Replay(workspace, values, expectation, example or wanted.bare)
+        kept = {line.keep_as: values[line.keep_as] for line in lines if line.keep_as}
+        return _Replay(workspace, values, *derive(workspace, calls, prompt, instance.values, kept))
 
     def _prove_passes(self, task: Task, replay: _Replay) -> None:
         verdict = verify(task, replay.workspace, replay.reply)
@@ -169,21 +142,6 @@ class Template:
                 raise (self._where / "setup").error(f"The setup of {task_id} failed. {error}") from None
             self._setups[bound] = transaction.layer()
         return self._setups[bound]
-
-
-def _own_records(log: Sequence[CallResult]) -> Iterator[str]:
-    """The values that calls were given, and those of the single records that they showed, but not of any list."""
-    for result in log:
-        record = orjson.loads(result.text) if result.text.startswith("{") else {}
-        own = {name: value for name, value in record.items() if not isinstance(value, list | dict)}
-        yield from (as_text(value) for _, value in leaves([result.arguments, own]))
-
-
-def _is_news(slot: Slot, told: str) -> bool:
-    """Whether the value came from a row or a result, and the agent is not told it."""
-    return bool(slot.field) and not any(
-        text.casefold() in told.casefold() and mentions(told, text) for text in slot.texts
-    )
 
 
 def _read_solutions(spec: TaskSpec, tools: Mapping[str, Tool | None], where: Where) -> list[list[SolutionLine]]:
