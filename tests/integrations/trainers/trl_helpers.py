@@ -39,7 +39,7 @@ def replayed(task, completion):
     env = REGISTRY.make()
     env.reset(options={"task": task})
     *_, (_, reward, _, _, info) = (env.step(message) for message in completion if message["role"] == "assistant")
-    return eg.Outcome(reward, guessed=info.get("guessed"))
+    return eg.Outcome(0.0 if "guessed" in info else reward, guessed=info.get("guessed"))
 
 
 def groups_of(batch):
