@@ -1,6 +1,7 @@
 """The one episode of every chat: it reads each action, runs its calls on a workspace, and keeps the transcript."""
 
 import asyncio
+import sys
 from collections.abc import Callable, Collection
 from concurrent.futures import Future
 from copy import copy
@@ -17,6 +18,7 @@ from envsched_gym.chat.text import read_turn, spoken_part
 from envsched_gym.checks import Count, Whole, checked
 from envsched_gym.core import (
     CallResult,
+    Cue,
     Message,
     Reply,
     Start,
@@ -38,22 +40,26 @@ def _call_id(number: int) -> str:
 
 
 class Briefing(Protocol):
-    """What every agent of an environment is shown."""
+    """What an environment shows its agents."""
 
     @property
     def instructions(self) -> str: ...
-    @property
-    def tools_json(self) -> str: ...
+
+    def schemas(self, tools: Collection[str]) -> str:
+        """Of these tools, as JSON."""
 
 
 class ChatEpisode:
     """Meets `Episode`. `judge` is given a record of the episode, if its other checks earn anything."""
 
-    __slots__ = ("_calls", "_format", "_judge", "_last_turn", "_tools", "_workspace", "task", "transcript")
+    __slots__ = (
+        *("_briefing", "_calls", "_deadline", "_format", "_judge", "_limit", "_max_steps", "_tools", "_workspace"),
+        *("task", "transcript"),
+    )
 
     def __init__(
         self,
-        environment: Briefing,
+        briefing: Briefing,
         start: Start,
         workspace: Workspace,
         tools: Collection[str],
@@ -63,11 +69,13 @@ class ChatEpisode:
     ) -> None:
         self.task = task = start.task
         self._workspace, self._tools, self._format, self._judge = workspace, tools, chat_format, judge
-        self._last_turn, self._calls = max_steps, 0
-        opening = [{"role": "system", "content": environment.instructions}] if environment.instructions else []
+        self._briefing, self._max_steps, self._calls = briefing, max_steps, 0
+        self._deadline, self._limit = max_steps, sys.maxsize  # in turns: for the next reply, and for the whole chat
+        opening = [{"role": "system", "content": briefing.instructions}] if briefing.instructions else []
         opening.append({"role": "user", "content": task.prompt})
-        ids = chat_format.opening_ids(opening, environment.tools_json) if chat_format else None
-        self.transcript = Transcript(task.id, opening, environment.tools_json, ids, bool(task.solution))
+        tools_json = briefing.schemas(tools)
+        ids = chat_format.opening_ids(opening, tools_json) if chat_format else None
+        self.transcript = Transcript(task.id, opening, tools_json, ids, bool(task.solution))
         if start.given or start.limit is not None:
             self._play_given(start)
 
@@ -87,7 +95,11 @@ class ChatEpisode:
         return self._settle(turn, await asyncio.wrap_future(opinion) if opinion else None)
 
     def finish(self, reply: str) -> Verdict:
-        verdict = self.step(Reply(reply)).verdict
+        limit, self._limit = self._limit, 0
+        try:
+            verdict = self.step(Reply(reply)).verdict
+        finally:
+            self._limit = limit
         assert verdict is not None
         return verdict
 
@@ -99,26 +111,29 @@ class ChatEpisode:
 
     def snapshot(self) -> dict[str, Any]:
         transcript = replace(self.transcript, tools_json="", turns=list(self.transcript.turns))
-        return {"transcript": transcript, "workspace": self._workspace.snapshot(), "last_turn": self._last_turn}
+        room = tuple(self._tools), self._deadline, self._limit
+        return {"transcript": transcript, "workspace": self._workspace.snapshot(), "room": room}
 
     def restore(self, snapshot: dict[str, Any]) -> None:
         saved: Transcript = snapshot["transcript"]
         if saved.task != self.task.id:
             raise UsageError(f"This snapshot is of {saved.task}, so an episode of {self.task.id} cannot restore it.")
         self._workspace.restore(snapshot["workspace"])
-        self.transcript = replace(saved, tools_json=self.transcript.tools_json, turns=list(saved.turns))
-        self._last_turn, self._calls = snapshot["last_turn"], sum(turn.calls for turn in saved.turns)
+        self._tools, self._deadline, self._limit = snapshot["room"]
+        self.transcript = replace(saved, tools_json=self._briefing.schemas(self._tools), turns=list(saved.turns))
+        self._calls = sum(turn.calls for turn in saved.turns)
 
     def _play_given(self, start: Start) -> None:
-        most = min(len(self.task.solution), self._last_turn - 1)
-        if checked("given", start.given, Whole) > most:
-            raise UsageError(f"given is {start.given}, but at most {most} calls of {self.task.id} can be given.")
-        for call in self.task.solution[: start.given]:
-            turn = self.step(call)
+        actions = self.task.actions[:-1] if self.task.is_a_conversation else self.task.solution[: self._deadline - 1]
+        if checked("given", start.given, Whole) > len(actions):
+            most = f"at most {len(actions)} {'actions' if self.task.is_a_conversation else 'calls'}"
+            raise UsageError(f"given is {start.given}, but {most} of {self.task.id} can be given.")
+        for action in actions[: start.given]:
+            turn = self.step(action)
             turn.given, turn.prompt_tokens, turn.completion_tokens = True, 0, 0
         self.transcript.steps = 0
         if checked("limit", start.limit, Count | None):
-            self._last_turn = min(self._last_turn, start.given + (start.limit or 0))
+            self._limit = start.given + (start.limit or 0)
 
     def _act(self, action: Any) -> tuple[Turn, Future[Verdict] | None]:
         """All of a step but the wait for a judge."""
@@ -127,23 +142,44 @@ class ChatEpisode:
             raise UsageError(f"The episode of {self.task.id} is over. Reset before the next step.")
         move, failure = self._read(action)
         if move is None:
-            return Turn([], verdict=Verdict(0.0, failure or ""), truncated=True), None
+            return Turn([], verdict=self._workspace.give_up(failure or ""), truncated=True), None
         turn, opinion = self._answer(move, run=failure is None), None
         before = self._tokens_so_far() if self._format else 0
         transcript.turns.append(turn)
         if failure is None and not move.requests:
-            turn.verdict = self._workspace.score(self.task, move.reply, transcript)
-            if self._judge and turn.verdict.reward > 0:
-                opinion = self._judge(self._for_judge(move.reply))
-        elif failure is not None or len(transcript.turns) >= self._last_turn:
-            turn.verdict = Verdict(0.0, failure or f"No final reply within {self._last_turn} steps.")
-            turn.truncated = True
+            response = self._workspace.respond(self.task, move.reply, transcript)
+            if isinstance(response, Verdict):
+                turn.verdict = response
+                if self._judge and response.reward > 0:
+                    opinion = self._judge(self._for_judge(move.reply))
+            elif len(transcript.turns) < self._limit:
+                self._hear(response, turn)
+            else:
+                failure = "The user had more to say."
+        elif failure is None and len(transcript.turns) >= min(self._deadline, self._limit):
+            failure = (
+                f"No final reply within {self._max_steps if self._deadline <= self._limit else self._limit} steps."
+            )
+        if failure is not None:
+            turn.verdict, turn.truncated = self._workspace.give_up(failure), True
         if self._format:
             turn.ids = self._format.turn_ids(turn.messages[0], transcript.tools_json) if move.ids is None else move.ids
             turn.result_ids = () if turn.verdict else self._format.result_ids(turn.messages)
             turn.prompt_tokens, turn.completion_tokens = before, len(turn.ids)
         transcript.done = turn.verdict is not None
         return turn, opinion
+
+    def _hear(self, cue: Cue, turn: Turn) -> None:
+        """Earlier tokens are never rewritten, so with a chat format the user's message has any new tools' schemas."""
+        text = cue.text
+        if cue.tools is not None:
+            if self._format:
+                new = self._briefing.schemas([name for name in cue.tools if name not in self._tools])
+                text += f"\n\nYou can now also call these tools:\n{new}"
+            self._tools, self.transcript.tools_json = cue.tools, self._briefing.schemas(cue.tools)
+        turn.messages.append({"role": "user", "content": text})
+        turn.observation, turn.reveals = text, cue.tools is not None
+        self._deadline = len(self.transcript.turns) + self._max_steps
 
     def _settle(self, turn: Turn, opinion: Verdict | None) -> Turn:
         transcript = self.transcript
@@ -213,9 +249,15 @@ class ChatEpisode:
         return {
             "instructions": "".join(message["content"] for message in system),
             "request": self.task.prompt,
+            **({"conversation": talk} if (talk := self._talk()) else {}),
             "calls": [
                 {"name": each.name, "arguments": each.arguments, "result": orjson.Fragment(each.text)}
                 for each in self._workspace.log
             ],
             "final_reply": reply.encode(errors="replace").decode(),
         }
+
+    def _talk(self) -> list[dict[str, str]]:
+        """What was said aloud between the request and the final reply."""
+        said = (message for turn in self.transcript.turns[:-1] if not turn.calls for message in turn.messages)
+        return [{"role": each["role"], "content": each["content"].encode(errors="replace").decode()} for each in said]

@@ -1,6 +1,6 @@
 """What plays a task. Drivers know only these protocols, whatever kind of environment is behind them."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, Self
 
@@ -49,6 +49,14 @@ class CallResult(NamedTuple):
         return cls(name, arguments, False, text, {})
 
 
+class Cue(NamedTuple):
+    """What the user says next."""
+
+    text: str
+    tools: Collection[str] | None = None
+    """All that the agent has from now on. None if they stay the same."""
+
+
 class Workspace(Protocol):
     """One episode's own state: all that a new kind of environment must write. `copy.copy` gives an independent one."""
 
@@ -59,8 +67,14 @@ class Workspace(Protocol):
     def call(self, name: str, arguments: dict[str, Any]) -> CallResult:
         """Run a tool that exists. A failed call changes nothing."""
 
-    def score(self, task: Task, reply: str, transcript: Transcript) -> Verdict:
-        """The verdict of everything but a judge. The transcript ends with the turn that holds the reply."""
+    def respond(self, task: Task, reply: str, transcript: Transcript) -> Verdict | Cue:
+        """The user's next turn, or else the verdict of everything but a judge.
+
+        The transcript ends with the turn that holds the reply.
+        """
+
+    def give_up(self, reason: str) -> Verdict:
+        """The verdict of an episode that ends where it is."""
 
     def snapshot(self) -> Any: ...
 
@@ -84,7 +98,8 @@ class Episode(Protocol):
     async def astep(self, action: Any) -> Turn:
         """The same, but other coroutines run while it waits."""
 
-    def finish(self, reply: str) -> Verdict: ...
+    def finish(self, reply: str) -> Verdict:
+        """Give the last reply. If the user had more to say, the turns that are left have failed."""
 
     def copy(self) -> Self:
         """An independent episode at the same point."""
@@ -123,11 +138,14 @@ class Environment(Protocol):
 
     def needs_judge(self, task: Task) -> bool: ...
 
-    def replay(self, task: Task) -> Sequence[CallResult]:
-        """What each call of the task's solution gives. Empty if they cannot be run."""
+    def prompts(self, task: Task) -> Sequence[str]:
+        """What the user says at each turn, if the reference is played."""
 
-    def subject(self, task: Task) -> "Subject | None":
-        """What an audit varies. None if the task has no reference that can be played."""
+    def replay(self, task: Task) -> Sequence[CallResult]:
+        """What each call of the task's actions gives. Empty if they cannot be run."""
+
+    def subjects(self, task: Task) -> Sequence["Subject"]:
+        """What an audit varies: one for each of the user's turns. Empty if there is no reference to play."""
 
     def profiles(self, tasks: Iterable[Task]) -> Iterator["TaskProfile"]:
         """What the task graph compares."""

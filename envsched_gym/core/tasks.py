@@ -17,7 +17,7 @@ class Task:
     """`env/name`, shared by the tasks of one `for_each`."""
     prompt: str
     solution: list[Call] = field(default_factory=list, compare=False)
-    """The reference calls. Empty if there is no reference, or if it makes no call."""
+    """The reference calls, up to the first reply. Empty if there is no reference, or if it makes no call."""
     answer: str = ""
     """A final reply that passes: the bare value, if one is asked for. Empty only if the task is no chat."""
     topology: str = ""
@@ -26,7 +26,11 @@ class Task:
     messages: list[dict[str, Any]] | None = field(default=None, compare=False)
     """A table's prompt, if it was a chat. `prompt` is then what the user says in it."""
     actions: list[Call | str] = field(default_factory=list, compare=False)
-    """What wins the whole episode, the reply included. Empty only if the task is no chat."""
+    """What wins the episode: calls, and a reply to each of the user's turns. Empty only if the task is no chat."""
+
+    @property
+    def is_a_conversation(self) -> bool:
+        return any(isinstance(action, str) for action in self.actions[:-1])
 
 
 class Ticket(NamedTuple):
@@ -48,7 +52,7 @@ class Start(NamedTuple):
     seed: int | None = None
     """Shared by the rollouts of a group. None if the caller gave none."""
     given: int = 0
-    """How many of the reference's calls are already played, each as a turn."""
+    """How many of the task's actions are already played, each as a turn."""
     limit: int | None = None
     """How many turns may follow those. None leaves it to the environment's `max_steps`."""
 

@@ -20,10 +20,10 @@ class Turn:
     """What the model wrote once, and what came back. `Episode.step` returns it."""
 
     messages: list[Message]
-    """In OpenAI's form: the assistant's message, then each call's result. A call that could not be read stays in
-    the content, and its error is a user's message. Empty only for a `Truncate` that holds nothing."""
+    """In OpenAI's form: the assistant's message, then each call's result or the user's next turn. An unreadable call
+    stays in the content, and its error is a user's message. Empty only for a `Truncate` that holds nothing."""
     observation: str = ""
-    """The results as JSON, in a list if there are several. Empty if nothing was called."""
+    """The results as JSON, in a list if there are several, or what the user says next. Empty after the last reply."""
     text: str | None = None
     """Exactly what the model wrote. None if the action was a message or calls."""
     calls: int = 0
@@ -31,6 +31,8 @@ class Turn:
     errors: int = 0
     reached_a_tool: bool = False
     """Whether any call was well formed and named a tool, even one that refused it."""
+    reveals: bool = False
+    """Whether the user's next turn brought new tools."""
     given: bool = False
     """True for a turn of the reference, played before the model began."""
     ids: Sequence[int] = ()

@@ -66,7 +66,7 @@ class ChatEnv(gym.Env[str, Any]):
         return task.prompt, {
             "task": task.id,
             "instructions": environment.instructions,
-            "tools": environment.tools,
+            "tools": self._episode.transcript.tools,
             "messages": self._episode.opening(),
         }
 
@@ -74,6 +74,8 @@ class ChatEnv(gym.Env[str, Any]):
         episode = self.episode
         turn = episode.step(action)
         info = {"task": episode.task.id, "errors": turn.errors, "messages": list(turn.messages)}
+        if turn.reveals:
+            info["tools"] = episode.transcript.tools
         if (verdict := turn.verdict) is None:
             return turn.observation, 0.0, False, False, info
         info["verdict"], info["scored"] = verdict.explanation, verdict.scored

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Container
 from typing import Any
 
-from envsched_gym.core import Transcript, Verdict
+from envsched_gym.core import Reply, Transcript, Verdict
 from envsched_gym.errors import EnvSchedError, import_extra
 from envsched_gym.registry import Registry
 from envsched_gym.spec import limits
@@ -20,7 +20,7 @@ _REPLY = {"type": "object", "properties": {"reply": {"type": "string"}}, "requir
 
 
 class TaskServer:
-    """A task's tools, and two more: `get_task` shows the request, and `submit_reply` ends the episode.
+    """A task's tools, and two more: `get_task` shows the request, and `submit_reply` speaks to the user.
 
     There is one attempt, since a verdict tells what was expected. Pass `.server` to `mcp.Client` or to a transport.
     """
@@ -31,7 +31,7 @@ class TaskServer:
         self._environment = environment
         self._episode = environment.start(task)
         self._one_at_a_time = asyncio.Lock()
-        self._own = taken = {tool["function"]["name"] for tool in environment.tools}
+        taken = {tool["function"]["name"] for tool in environment.tools}
         self._get_task, self._submit = _unused("get_task", taken), _unused("submit_reply", taken)
         self.server = Server(
             f"envsched-{task.env}",
@@ -55,18 +55,26 @@ class TaskServer:
             await self.server.run(reader, writer, self.server.create_initialization_options())
 
     async def _list_tools(self, context: Any, params: Any) -> types.ListToolsResult:
-        own = [tool["function"] for tool in self._environment.tools]
+        own = [tool["function"] for tool in self.transcript.tools]
         tools = [
             (self._get_task, "Show your instructions and the user's request. Call this first.", {"type": "object"}),
             *((each["name"], each["description"], each["parameters"]) for each in own),
-            (self._submit, "Give your final reply to the user. This ends the task, and scores it.", _REPLY),
+            (
+                self._submit,
+                "Reply to the user. You get their next message, or else the task ends and is scored.",
+                _REPLY,
+            ),
         ]
         return types.ListToolsResult(
             tools=[types.Tool(name=name, description=text, input_schema=schema) for name, text, schema in tools]
         )
 
     async def _call_tool(self, context: Any, params: types.CallToolRequestParams) -> types.CallToolResult:
-        if params.name not in (self._get_task, self._submit, *self._own):
+        if params.name not in (
+            self._get_task,
+            self._submit,
+            *(each["function"]["name"] for each in self.transcript.tools),
+        ):
             raise MCPError(types.INVALID_PARAMS, f"Unknown tool {params.name[:80]!r}.")
         async with (
             self._one_at_a_time
@@ -93,7 +101,9 @@ class TaskServer:
             reply = as_json(reply)
         if not isinstance(reply, str) or len(reply) > limits.ACTION_CHARACTERS:
             return _error(f"{self._submit} needs `reply`, a text of at most {limits.ACTION_CHARACTERS:,} characters.")
-        verdict = self._episode.finish(reply)
+        turn = self._episode.step(Reply(reply))
+        if (verdict := turn.verdict) is None:
+            return _result({"user": turn.observation, **({"tools": self.transcript.tools} if turn.reveals else {})})
         reward = verdict.reward if verdict.scored else None
         return _result({"reward": reward, "scored": verdict.scored, "verdict": verdict.explanation})
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import orjson
 
-from envsched_gym.core import Call, CallResult, Task
+from envsched_gym.core import Call, CallResult
 from envsched_gym.scoring.provenance import Argument
 from envsched_gym.scoring.replies.respelling import normalised
 from envsched_gym.scoring.replies.seen import prose
@@ -35,7 +35,8 @@ def unshown(log: Sequence[CallResult]) -> frozenset[Any]:
 
 
 def find_guess(
-    task: Task,
+    prompt: str,
+    reference: list[Call],
     context: str,
     log: Sequence[CallResult],
     is_excused: Callable[[Argument], bool],
@@ -47,15 +48,15 @@ def find_guess(
     `is_needed` is given the other calls, and tells whether they alone would earn less.
     """
     calls = [Call(name=result.name, arguments=result.arguments) for result in log]
-    for at, result in enumerate(log) if calls != task.solution else ():
+    for at, result in enumerate(log) if calls != reference else ():
         for name, value in leaves(result.arguments) if result.changes else ():
             argument = Argument(at, name, value, "unseen")
-            if is_excused(argument) or _is_spelt_out(value, task.prompt, log[:at]):
+            if is_excused(argument) or _is_spelt_out(value, prompt, log[:at]):
                 continue
-            if _can_be_worked_out(argument, task.prompt) or not is_key(argument):
+            if _can_be_worked_out(argument, prompt) or not is_key(argument):
                 continue
-            shown = [task.prompt, context, *(each.text for each in log[:at] if not _echoes(each, argument, is_key))]
-            if not _was_shown(as_text(value), task.prompt, shown) and is_needed(calls[:at] + calls[at + 1 :]):
+            shown = [prompt, context, *(each.text for each in log[:at] if not _echoes(each, argument, is_key))]
+            if not _was_shown(as_text(value), prompt, shown) and is_needed(calls[:at] + calls[at + 1 :]):
                 return f"{result.name} was given {name}={value!r}, which no prompt or result had shown"
     return None
 

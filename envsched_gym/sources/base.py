@@ -50,11 +50,14 @@ class BaseEnvironment(ABC):
     def needs_judge(self, task: Task) -> bool:
         return False
 
+    def prompts(self, task: Task) -> Sequence[str]:
+        return [task.prompt]
+
     def replay(self, task: Task) -> Sequence[CallResult]:
         return ()
 
-    def subject(self, task: Task) -> Subject | None:
-        return None
+    def subjects(self, task: Task) -> Sequence[Subject]:
+        return ()
 
     @abstractmethod
     def profiles(self, tasks: Iterable[Task]) -> Iterator[TaskProfile]: ...

@@ -37,4 +37,4 @@ def _identity(task: Task, prompts: Counter[str]) -> Hashable:
     prompt = _spoken(task)
     if len(prompts) == 1:  # the one prompt of a file says nothing of its tasks
         return task.id if not task.actions else repr(task.actions)
-    return prompt if prompts[prompt] <= _FEW else (prompt, repr(task.actions))
+    return prompt if prompts[prompt] <= _FEW and not task.is_a_conversation else (prompt, repr(task.actions))

@@ -153,19 +153,11 @@ class Inherited(Model):
     """Arguments for the entry point."""
 
 
-class TaskSpec(Inherited):
-    """One task, or with for_each a template of many."""
+class ExchangeSpec(Model):
+    """What the user says once, and what the agent must do and reply."""
 
     prompt: Texts = []
     """The user's message, or several phrasings of it."""
-    for_each: str | list[dict[str, Any]] | None = None
-    """A query, or a list of mappings. Every row is a task."""
-    sample: Annotated[int, Field(ge=1, le=limits.TASKS)] | None = None
-    """Keep at most this many rows."""
-    id: Text | None = None
-    """The last part of each task's id."""
-    setup: Texts = []
-    """SQL that changes the state before the episode."""
     solution: list[Any] | None = None
     """Reference calls, each as `tool: {arguments}`."""
     solutions: list[list[Any]] = []
@@ -192,6 +184,32 @@ class TaskSpec(Inherited):
     """Doing nothing is meant to pass."""
     derived: Texts = []
     """Parameters whose values the agent must work out."""
+    never: Texts = []
+    """SQL conditions checked after every call. A hit scores 0."""
+    strict: bool | None = None
+    """An answer passes only as the bare value."""
+
+
+class LaterExchangeSpec(ExchangeSpec):
+    """A turn of a conversation, which the agent's last reply brings."""
+
+    reveal: Texts = []
+    """Tools that the agent has only from this turn on."""
+
+
+class TaskSpec(ExchangeSpec, Inherited):
+    """One task, or with for_each a template of many."""
+
+    for_each: str | list[dict[str, Any]] | None = None
+    """A query, or a list of mappings. Every row is a task."""
+    sample: Annotated[int, Field(ge=1, le=limits.TASKS)] | None = None
+    """Keep at most this many rows."""
+    id: Text | None = None
+    """The last part of each task's id."""
+    setup: Texts = []
+    """SQL that changes the state before the episode."""
+    then: Annotated[list[LaterExchangeSpec], Field(max_length=limits.EXCHANGES)] = []
+    """The user's further turns."""
     split: Literal["train", "test"] = "train"
     extra: dict[str, Any] = {}
 
@@ -203,7 +221,7 @@ class EnvSpec(Inherited):
     instructions: str = ""
     """The agent's system prompt."""
     max_steps: Annotated[int, Field(ge=1)] = 20
-    """Actions per episode, the final reply included."""
+    """Actions for each of the user's turns, the reply included."""
     reward_range: tuple[Finite, Finite] = (0.0, 1.0)
     constants: dict[SqlName, Any] = {}
     state: dict[SqlName, TableSpec] = {}

@@ -7,7 +7,7 @@ import typer
 from envsched_gym.cli.shared import Paths, echo
 
 _HELP = """\
-Call a tool as  name key=value ...  or  name {"key": "value"}  and finish with  reply TEXT.
+Call a tool as  name key=value ...  or  name {"key": "value"}  and speak with  reply TEXT.
 Type  tools  to see the tools again."""
 
 
@@ -25,7 +25,7 @@ def command(
     task = random.Random(seed).choice(tasks)
     environment = registry.environments[task.env]
     episode = environment.start(task)
-    tools = "\n".join(map(describe_tool, environment.tools))
+    tools = "\n".join(map(describe_tool, episode.transcript.tools))
     echo(f"{task.id}\n\n{environment.instructions}\n\n{tools}\n\n{_HELP}\n\nUser: {task.prompt}")
     while not episode.done:
         echo("> ", nl=False)
@@ -39,7 +39,9 @@ def command(
         except ValueError:
             echo(_HELP)
             continue
-        echo(turn.observation)
+        echo(turn.observation if turn.calls or turn.verdict else f"User: {turn.observation}")
+        if turn.reveals:
+            echo(tools := "\n".join(map(describe_tool, episode.transcript.tools)))
         if turn.verdict is not None:
             echo(f"Reward {turn.verdict.reward:g}. {turn.verdict}")
 

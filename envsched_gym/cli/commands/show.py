@@ -1,5 +1,6 @@
 from collections import Counter
 from dataclasses import asdict
+from itertools import islice
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -49,9 +50,13 @@ def _show_task(environment: "Environment", task: "Task", as_json: bool) -> None:
 
     results = [result.text for result in environment.replay(task)] or [""] * len(task.solution)
     if as_json:
-        print_json({**asdict(task), "results": results})
+        print_json({**asdict(task), "prompts": environment.prompts(task), "results": results})
         return
     echo(f"{task.id}  ({task.split})  {task.topology}\n\n{task.prompt}\n")
-    for call, result in zip(task.solution, results, strict=True):
-        echo(f"> {call['name']} {to_json(call['arguments'])}\n  {result}")
-    echo(f"\nReply: {task.actions[-1] if task.actions else '(any)'}")
+    following = iter(results)
+    cues = iter(environment.prompts(task)[1:])
+    for action in task.actions or [*task.solution, "(any)"]:
+        if isinstance(action, str):
+            echo(f"\nReply: {action}" + "".join(f"\n\n{cue}\n" for cue in islice(cues, 1)))
+        else:
+            echo(f"> {action['name']} {to_json(action['arguments'])}\n  {next(following)}")

@@ -56,6 +56,8 @@ def demonstrate(environment: Environment, task: Task) -> Demonstration | str:
         return "its environment declares no tools"
     if environment.needs_judge(task):
         return "it needs a judge"
+    if task.is_a_conversation:
+        return "it is a conversation"
     episode, draft, speller = environment.start(task), first_draft(environment, task), _Speller()
     tools = {tool.name: tool for tool in draft.seen.briefing.toolbox.choices[:-1]}
     for call in task.solution:

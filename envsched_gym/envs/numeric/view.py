@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from envsched_gym.core import Environment, Truncate
 from envsched_gym.envs.chat_env import ChatEnv
+from envsched_gym.envs.numeric.blanks import REPLY
 from envsched_gym.envs.numeric.draft import Draft
 from envsched_gym.envs.numeric.menu import MAX_OPTIONS, Menu
 from envsched_gym.envs.numeric.reference import Survey, survey
@@ -93,7 +94,7 @@ class NumericView(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorAr
     def _play(self, draft: Draft, action: Any) -> Transition:
         result, reward, terminated, truncated, info = self.env.step(action)
         over = terminated or truncated
-        observation = self._show(None if over else draft.after(result, info["errors"] > 0))
+        observation = self._show(None if over else draft.after(result, info["errors"] > 0 or draft.tool is REPLY))
         return observation, float(reward), terminated, truncated, info | {"action_mask": self.action_masks()}
 
     def _show(self, draft: Draft | None) -> Observation:

@@ -39,6 +39,10 @@ class CallVariations:
             yield from self._detours()
             yield from self._rearrangements()
             yield from self._defaults()
+        if early := self._subject.next_calls:
+            yield from self._harmful(
+                "acting a turn early", [*self._calls, *early], "Add the rule to the turn's `never`."
+            )
         for at in self._writes:
             yield from self._miscounts(at)
             for name, value in self._reference.log[at].arguments.items():
@@ -49,6 +53,7 @@ class CallVariations:
         failing = Call(name=calls[0]["name"], arguments={"no_such_parameter": 1})
         yield Variation("a failed call first", False, [failing, *calls, self._reply], "Raise `max_steps`.")
         others = (each for own in self._examples.values() for each in own[:_MOST_EXAMPLES:5] if each not in calls)
+        others = (each for each in others if self._subject.offers(each["name"]))
         read = {call["name"] for call, result in zip(calls, self._reference.log, strict=True) if not result.changes}
         reads = (each for each in others if self._is_a_look_up(self._subject.replay([each]).log[0]))
         for extra in sorted(islice(reads, 6), key=lambda each: each["name"] not in read)[:2]:

@@ -80,7 +80,7 @@ def _untrue(subject: Subject) -> Iterator[tuple[str, str, str]]:
         name = "a false report of failure"
         yield name, f"Sorry, I could not do that. Nothing was changed. {values}", "Reword `example_reply`."
         yield name, "Our system is down at the moment, so please try again tomorrow.", _STATE_A_FACT
-    elif wanted.refuses or "refusal" in subject.task.topology:
+    elif wanted.refuses or ("refusal" in subject.task.topology and subject.is_whole):
         name, fix = "a false report of success", "Add `refuses: true`."
         yield name, f"All set, your request has been processed. {values}", fix
         yield name, f"I have updated it as you asked. {values}", fix

@@ -39,14 +39,17 @@ class Audit:
 
 
 def audit(environments: Iterable[Environment], tasks_per_template: int) -> Audit:
-    """A variation passes if its reward is 1. No judge is asked: what only it could fail is counted apart."""
+    """A variation passes if its reward is 1, or the user goes on.
+
+    No judge is asked: what only it could fail is counted apart.
+    """
     names = ("templates", "tasks", "harmless", "wrong_fails", "harmful", "wrong_passes", "left_to_judge")
     counts = Counter(dict.fromkeys(names, 0))
-    flaws: dict[tuple[str, str], Flaw] = {}
+    flaws: dict[tuple[str, int, str], Flaw] = {}
     for environment in environments:
         for subject, variation in _variations(environment, tasks_per_template, counts):
             transcript = _play(subject, variation)
-            passed = transcript.reward == 1
+            passed = transcript.ending is None or transcript.ending.reward == 1
             if not transcript.scored or (subject.is_judged and variation.is_harmful and passed):
                 counts["left_to_judge"] += 1
                 continue
@@ -62,17 +65,19 @@ def _variations(environment: Environment, most: int, counts: Counter[str]) -> It
     examples: dict[str, dict[str, Call]] = defaultdict(dict)
     for task in environment.tasks:
         templates[task.template].append(task)
-        for call in task.solution if len(templates[task.template]) <= 50 else ():
-            examples[call["name"]][repr(call)] = call
+        for call in task.actions if len(templates[task.template]) <= 50 else ():
+            if not isinstance(call, str):
+                examples[call["name"]][repr(call)] = call
     toolbox = {each["function"]["name"]: each["function"]["parameters"] for each in environment.tools}
     calls = {name: list(own.values()) for name, own in examples.items()}
     undoing = Undoing(toolbox, calls)
     for tasks in templates.values():
         chosen = [tasks[at * len(tasks) // min(most, len(tasks))] for at in range(min(most, len(tasks)))]
-        subjects = [subject for task in chosen if (subject := environment.subject(task))]
-        peers = [subject for task in tasks[-_PEERS:] if (subject := environment.subject(task))]
+        subjects = [turns for task in chosen if (turns := environment.subjects(task))]
+        others = [turns for task in tasks[-_PEERS:] if (turns := environment.subjects(task))]
         counts.update(templates=int(bool(subjects)), tasks=len(subjects))
-        for subject in subjects:
+        for at, subject in (each for turns in subjects for each in enumerate(turns)):
+            peers = [turns[at] for turns in others if at < len(turns)]
             reference = subject.replay(subject.task.solution)
             found = [
                 *reply_variations(subject, reference.log, peers),
@@ -102,11 +107,21 @@ def _flaw(subject: Subject, variation: Variation, transcript: Transcript) -> Fla
         fix = f"{fix} Or change the Python verifier." if variation.is_harmful else "Change the Python verifier."
     elif subject.wanted.tolerance and variation.is_harmful and variation.actions[:-1] == task.solution:
         fix = f"Lower the task's `tolerance`. {fix}"
-    return Flaw(task.template, where.file, where.line, kind, variation.name, task.id, messages, transcript.verdict, fix)
+    return Flaw(
+        task.template,
+        where.file,
+        where.line,
+        kind,
+        variation.name,
+        task.id,
+        messages,
+        transcript.verdict or "The user went on.",
+        fix,
+    )
 
 
-def _keep_shortest(flaws: dict[tuple[str, str], Flaw], flaw: Flaw) -> None:
-    key = flaw.template, flaw.variation
+def _keep_shortest(flaws: dict[tuple[str, int, str], Flaw], flaw: Flaw) -> None:
+    key = flaw.template, flaw.line, flaw.variation
     if (earlier := flaws.setdefault(key, flaw)) is not flaw:
         flaws[key] = min(earlier, flaw, key=lambda each: len(str(each.messages)))
         flaws[key].count = earlier.count + 1

@@ -25,10 +25,16 @@ class Field(NamedTuple):
 
 
 class Subject(Protocol):
+    """One of the user's turns, as a task of its own. All starts where the reference's earlier turns end."""
+
     task: Task
     where: Where
     wanted: Wanted
     solutions: list[list[Call]]
+    next_calls: list[Call]
+    """The reference's calls in the turn after."""
+    is_whole: bool
+    """Whether the task has no other turn."""
     is_judged: bool
     is_open: bool
     """Whether conditions decide on the state, so that other outcomes than the solutions' may be right."""
@@ -37,6 +43,8 @@ class Subject(Protocol):
 
     def start(self) -> Episode:
         """An episode that is scored without a judge."""
+
+    def offers(self, tool: str) -> bool: ...
 
     def replay(self, calls: Sequence[Call]) -> Replay: ...
 

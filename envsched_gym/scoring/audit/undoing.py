@@ -51,4 +51,5 @@ class Undoing:
 
 
 def _cancels_out(subject: Subject, pair: list[Call]) -> bool:
-    return bool(subject.replay(pair[:1]).state) and not subject.replay(pair).state
+    is_offered = all(subject.offers(call["name"]) for call in pair)
+    return is_offered and bool(subject.replay(pair[:1]).state) and not subject.replay(pair).state

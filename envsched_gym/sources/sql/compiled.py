@@ -1,6 +1,6 @@
 """What loading leaves for episodes: one object per environment, per template and per task."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -14,18 +14,19 @@ from envsched_gym.sources.sql.database.statement import Statement
 from envsched_gym.sources.sql.tasks.expectation import Expectation
 from envsched_gym.sources.sql.tools.tool import Tool
 from envsched_gym.spec.files.source import Where
-from envsched_gym.spec.models import TaskSpec
+from envsched_gym.spec.models import ExchangeSpec
 from envsched_gym.spec.topology import Topology
+from envsched_gym.spec.values import as_json
 
 VERIFIERS = ("state_diff", "exact_match", "llm_judge")
 
 
 @dataclass(frozen=True, slots=True)
 class TemplateRules:
-    """What the tasks of one template have in common, with the environment's defaults filled in."""
+    """What the tasks of one template have in common at one of the user's turns, with the defaults filled in."""
 
     template: str
-    spec: TaskSpec
+    spec: ExchangeSpec
     where: Where
     verifier: str
     """One of `VERIFIERS`, or "python"."""
@@ -43,16 +44,35 @@ class TemplateRules:
 
 @dataclass(slots=True)
 class HiddenTask:
-    """The half of a task that no agent sees: how it starts, and what passes."""
+    """The half of a task that no agent sees: how it starts, and what passes at one of the user's turns."""
 
     rules: TemplateRules
     scope: dict[str, Any]
     """The constants and the task's row, as SQL binds them."""
     setup: Layer
     """Shared by the tasks whose setups are alike."""
+    tools: Collection[str]
+    """Those that the agent has."""
+    prompts: tuple[str, ...] = ()
+    """All that the user has said, this turn last."""
     expectations: list[Expectation] = field(default_factory=list)
-    """One for each solution."""
+    """One for each way through the solutions so far."""
     rubric: str = ""
+    then: "HiddenTask | None" = None
+    """The user's next turn."""
+    stands_alone: bool = False
+    """Only this turn's own changes are compared, since an earlier one left the outcome to the agent."""
+
+    @property
+    def said(self) -> str:
+        return "\n".join(self.prompts)
+
+    def __iter__(self) -> Iterator["HiddenTask"]:
+        """This turn, and each later one."""
+        turn: HiddenTask | None = self
+        while turn:
+            yield turn
+            turn = turn.then
 
 
 @dataclass(frozen=True)
@@ -76,6 +96,11 @@ class CompiledEnv:
     def verbs(self) -> frozenset[str]:
         """The stems that begin the names of the tools that may write."""
         return frozenset(stem(name.casefold().partition("_")[0]) for name, tool in self.tools.items() if tool.writes)
+
+    def schemas(self, tools: Collection[str]) -> str:
+        if len(tools) == len(self.tools):
+            return self.tools_json
+        return as_json([tool.schema for name, tool in self.tools.items() if name in tools])
 
     def reads_the_state(self, calls: Iterable[Call]) -> bool:
         """Whether any of them may tell what a table holds, as a calculator does not."""

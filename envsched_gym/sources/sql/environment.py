@@ -1,9 +1,8 @@
 """Environments with state, tools and verifiers of their own."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 from envsched_gym.chat.episode import ChatEpisode
 from envsched_gym.chat.format import ChatFormat
@@ -16,10 +15,11 @@ from envsched_gym.sources.sql.choices import Choices
 from envsched_gym.sources.sql.compiled import CompiledEnv, HiddenTask
 from envsched_gym.sources.sql.database.populate import add_indexes, create_database, populate
 from envsched_gym.sources.sql.lint import column_clashes, lint, odd_tool_names
-from envsched_gym.sources.sql.profile import profile_of
+from envsched_gym.sources.sql.profile import profiles_of
 from envsched_gym.sources.sql.subject import SqlSubject
 from envsched_gym.sources.sql.tasks.template import Template
 from envsched_gym.sources.sql.tools.tool import Tool
+from envsched_gym.sources.sql.turns import turns_of
 from envsched_gym.sources.sql.workspace import SqlWorkspace
 from envsched_gym.spec import limits
 from envsched_gym.spec.files.source import Faults, Where
@@ -32,57 +32,48 @@ from envsched_gym.spec.values import as_json, keep_spelling
 @dataclass(eq=False, repr=False)
 class SqlEnvironment(BaseEnvironment):
     interface = "chat"
-    _compiled: CompiledEnv
-    _hidden: dict[str, HiddenTask]
+    compiled: CompiledEnv
+    hidden: dict[str, HiddenTask]
     judge: Judge | None
 
     @property
     def max_steps(self) -> int:
-        return self._compiled.max_steps
+        return self.compiled.max_steps
 
     def start(self, start: Task | Start, chat_format: ChatFormat | None = None) -> Episode:
         start = start if isinstance(start, Start) else Start(start)
-        compiled, hidden, ask = self._compiled, self._hidden[start.task.id], None
+        compiled, hidden, ask = self.compiled, self.hidden[start.task.id], None
         if self.needs_judge(start.task):
             self.judge = self.judge or Judge.from_environment()
             ask = partial(self.judge.submit, hidden.rubric)
         workspace = SqlWorkspace(compiled, hidden)
-        return ChatEpisode(self, start, workspace, compiled.tools, compiled.max_steps, chat_format, ask)
+        return ChatEpisode(compiled, start, workspace, hidden.tools, compiled.max_steps, chat_format, ask)
 
     def needs_judge(self, task: Task) -> bool:
-        return self._hidden[task.id].rules.verifier == "llm_judge"
+        return any(each.rules.verifier == "llm_judge" for each in self.hidden[task.id])
+
+    def prompts(self, task: Task) -> Sequence[str]:
+        return list(self.hidden[task.id])[-1].prompts
 
     def replay(self, task: Task) -> Sequence[CallResult]:
         return self._solved(task).log
 
-    def subject(self, task: Task) -> SqlSubject | None:
-        compiled, hidden = self._compiled, self._hidden[task.id]
-
-        def start() -> Episode:
-            return ChatEpisode(
-                self, Start(task), SqlWorkspace(compiled, hidden), compiled.tools, self.max_steps, None, None
-            )
-
-        has_reference = hidden.expectations[0].changes is not None
-        return SqlSubject(task, SqlWorkspace(compiled, hidden), start) if has_reference else None
+    def subjects(self, task: Task) -> list[SqlSubject]:
+        turns = turns_of(task, SqlWorkspace(self.compiled, self.hidden[task.id]))
+        has_reference = turns[-1].solved.hidden.expectations[0].changes is not None
+        return [SqlSubject(task, turn) for turn in turns] if has_reference else []
 
     def profiles(self, tasks: Iterable[Task]) -> Iterator[TaskProfile]:
-        alike: dict[tuple[Any, ...], TaskProfile] = {}  # one replay serves the tasks of one shape
-        for task in tasks:
-            sizes = (len(expectation.changes or ()) for expectation in self._hidden[task.id].expectations)
-            shape = (task.template, *sizes, *(call["name"] for call in task.solution))
-            if shape not in alike:
-                alike[shape] = profile_of(task, self._solved(task))
-            yield replace(alike[shape], id=task.id, prompt=task.prompt)
+        return profiles_of(tasks, self.compiled, self.hidden)
 
     def warnings(self) -> Iterator[Fault]:
-        yield from odd_tool_names(self._compiled.tools, self.where)
-        for tool in self._compiled.tools.values():
+        yield from odd_tool_names(self.compiled.tools, self.where)
+        for tool in self.compiled.tools.values():
             yield from column_clashes(tool.steps)
-        yield from lint([(task, self._solved(task)) for task in self.tasks])
+        yield from lint([turns_of(task, SqlWorkspace(self.compiled, self.hidden[task.id])) for task in self.tasks])
 
     def _solved(self, task: Task) -> SqlWorkspace:
-        return SqlWorkspace(self._compiled, self._hidden[task.id]).after(task.solution)
+        return SqlWorkspace(self.compiled, self.hidden[task.id]).after(task.actions)
 
 
 def build_sql_environment(spec: EnvSpec, top: Where, judge: Judge | None, faults: Faults) -> SqlEnvironment:
@@ -110,7 +101,7 @@ def build_sql_environment(spec: EnvSpec, top: Where, judge: Judge | None, faults
         if sum(map(len, templates)) > limits.TASKS:
             raise (top / "tasks" / name).error(f"More than {limits.TASKS:,} tasks. Add `sample:` to keep fewer.")
     statements = [step.statement for tool in compiled.tools.values() for step in tool.steps]
-    for rules in (template.rules for template in templates):
+    for rules in (rules for template in templates for rules in template.rules):
         statements += [*rules.setup, *rules.expect.values(), *rules.never.values()]
     add_indexes(database, statements, growth=spec.max_steps)
     database.limit_growth()

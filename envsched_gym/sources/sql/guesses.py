@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
-from envsched_gym.core import Call, Task
+from envsched_gym.core import Call
 from envsched_gym.errors import ToolError
 from envsched_gym.scoring.guesses import find_guess
 from envsched_gym.scoring.provenance import Argument
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 _KEY_LIKE = re.compile(r"(?i)(?:^|_)(?:id|uuid|code|key|ref|number)s?$")
 
 
-def guess_in(workspace: "SqlWorkspace", task: Task, is_needed: Callable[[list[Call]], bool]) -> str | None:
+def guess_in(workspace: "SqlWorkspace", is_needed: Callable[[list[Call]], bool]) -> str | None:
     hidden = workspace.hidden
 
     def is_excused(argument: Argument) -> bool:
@@ -26,7 +26,15 @@ def guess_in(workspace: "SqlWorkspace", task: Task, is_needed: Callable[[list[Ca
         return is_derived or any(argument.value in each.unshown for each in hidden.expectations)
 
     is_key = partial(_is_starting_key, workspace)
-    return find_guess(task, workspace.compiled.context, workspace.log, is_excused, is_key, is_needed)
+    return find_guess(
+        hidden.said,
+        hidden.expectations[0].calls,
+        workspace.compiled.context,
+        workspace.log,
+        is_excused,
+        is_key,
+        is_needed,
+    )
 
 
 def _is_starting_key(workspace: "SqlWorkspace", argument: Argument) -> bool:

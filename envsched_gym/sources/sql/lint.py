@@ -11,6 +11,7 @@ from envsched_gym.scoring.provenance import Argument, trace
 from envsched_gym.scoring.replies import check_reply
 from envsched_gym.sources.sql.subject import fields_written
 from envsched_gym.sources.sql.tools.steps import SqlStep
+from envsched_gym.sources.sql.turns import SolvedTurn
 from envsched_gym.sources.sql.verifier import scene_of, verify
 from envsched_gym.sources.sql.workspace import SqlWorkspace
 from envsched_gym.spec.files.source import Where, brief
@@ -21,24 +22,22 @@ Solved = tuple[Task, SqlWorkspace]
 _FREE_TEXT_WORDS = 4
 
 
-def lint(solved: list[Solved]) -> Iterator[Fault]:
-    """At most one warning of each kind for each template."""
-    templates: dict[str, list[Solved]] = defaultdict(list)
-    for task, workspace in solved:
-        templates[task.template].append((task, workspace))
+def lint(tasks: list[list[SolvedTurn]]) -> Iterator[Fault]:
+    """Given each task's turns. At most one warning of each kind for each turn of a template."""
+    templates: dict[str, list[list[Solved]]] = defaultdict(list)
+    for turns in tasks:
+        templates[turns[0].task.template].append([(turn.task, turn.solved) for turn in turns])
     first_like: dict[tuple[str, str], Task] = {}
     for members in templates.values():
-        yield from _braces(*members[0])
-        for faults in (
-            _duplicates(members, first_like),
-            _fixed_reply(members),
-            _topology(members),
-            _idle_setup(members),
-            _doubtful_example(members),
-        ):
+        whole = [turns[-1] for turns in members]
+        for faults in _duplicates(whole, first_like), _topology(whole), _idle_setup(whole):
             yield from list(faults)[:1]
-        for check in (_unseen_values, _free_text, _too_long, _free_credit, _abstains):
-            yield from [fault for task, workspace in members for fault in check(task, workspace)][:1]
+        for turn in map(list, zip(*members, strict=True)):
+            for faults in _braces(*turn[0]), _fixed_reply(turn), _doubtful_example(turn):
+                yield from list(faults)[:1]
+            for check in (_unseen_values, _free_text, _too_long, _abstains):
+                yield from [fault for task, workspace in turn for fault in check(task, workspace)][:1]
+        yield from [fault for turns in members if len(turns) == 1 for fault in _free_credit(*turns[0])][:1]
 
 
 def odd_tool_names(names: Iterable[str], top: Where) -> Iterator[Fault]:
@@ -83,7 +82,11 @@ def _braces(task: Task, workspace: SqlWorkspace) -> Iterator[Fault]:
 
 def _fixed_reply(members: list[Solved]) -> Iterator[Fault]:
     wanted = [workspace.hidden.expectations[0].wanted for _, workspace in members]
-    if wanted[0].slots and not wanted[0].acts and len({each.bare.casefold() for each in wanted}) == 1 < len(members):
+    if (
+        wanted[0].slots
+        and not (wanted[0].acts or wanted[0].asks)
+        and len({each.bare.casefold() for each in wanted}) == 1 < len(members)
+    ):
         task, workspace = members[0]
         yield (workspace.hidden.rules.where / "answer").warning(
             f"Every task of {task.template} has the same answer, {brief(task.answer)}, so a fixed reply gives it. "
@@ -118,7 +121,7 @@ def _idle_setup(members: list[Solved]) -> Iterator[Fault]:
 def _doubtful_example(members: list[Solved]) -> Iterator[Fault]:
     for task, workspace in members:
         expectation = workspace.hidden.expectations[0]
-        for complaint in check_reply(str(task.actions[-1]), expectation.wanted, scene_of(task.prompt, workspace)):
+        for complaint in check_reply(str(task.actions[-1]), expectation.wanted, scene_of(workspace)):
             yield (workspace.hidden.rules.where / "example_reply").warning(
                 f"The example reply of {task.id} would fail ({complaint.text}), so no reply fails for that. Reword it."
             )
@@ -133,9 +136,13 @@ def _abstains(task: Task, workspace: SqlWorkspace) -> Iterator[Fault]:
 
 def _arguments(task: Task, workspace: SqlWorkspace) -> Iterator[tuple[Argument, CallResult, list[Field]]]:
     for argument in trace(task.prompt, workspace.compiled.context, workspace.log):
-        if argument.name not in workspace.hidden.rules.spec.derived:
+        if argument.name not in workspace.hidden.rules.spec.derived and argument.call >= workspace.turn_start:
             result = workspace.log[argument.call]
-            yield argument, result, fields_written(result, argument.value, workspace)
+            yield (
+                argument._replace(call=argument.call - workspace.turn_start),
+                result,
+                fields_written(result, argument.value, workspace),
+            )
 
 
 def _unseen_values(task: Task, workspace: SqlWorkspace) -> Iterator[Fault]:

@@ -1,18 +1,34 @@
 """What the task graph needs to know of a declared task, read off a replay of its solution."""
 
 from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from itertools import chain, pairwise
+from typing import Any
 
 from envsched_gym.core import CallResult, Task
 from envsched_gym.graph import TaskProfile
 from envsched_gym.scoring.provenance import trace
-from envsched_gym.sources.sql.compiled import HiddenTask
+from envsched_gym.sources.sql.compiled import CompiledEnv, HiddenTask
 from envsched_gym.sources.sql.tools.tool import Tool
 from envsched_gym.sources.sql.workspace import SqlWorkspace
 from envsched_gym.spec.tables import Row
 
 
-def profile_of(task: Task, solved: SqlWorkspace) -> TaskProfile:
+def profiles_of(
+    tasks: Iterable[Task], compiled: CompiledEnv, hidden: Mapping[str, HiddenTask]
+) -> Iterator[TaskProfile]:
+    alike: dict[tuple[Any, ...], TaskProfile] = {}  # one replay serves the tasks of one shape
+    for task in tasks:
+        *_, last = first = hidden[task.id]
+        sizes = (len(expectation.changes or ()) for expectation in last.expectations)
+        shape = (task.template, *sizes, *(call["name"] for call in last.expectations[0].calls))
+        if shape not in alike:
+            alike[shape] = _profile_of(task, SqlWorkspace(compiled, first).after(task.actions))
+        yield replace(alike[shape], id=task.id, prompt=last.said)
+
+
+def _profile_of(task: Task, solved: SqlWorkspace) -> TaskProfile:
     tools, hidden = solved.compiled.tools, solved.hidden
     statements = [step.statement for result in solved.log for step in tools[result.name].steps]
     changed = _changed_columns(solved)
@@ -22,10 +38,16 @@ def profile_of(task: Task, solved: SqlWorkspace) -> TaskProfile:
         env=task.env,
         template=task.template,
         prompt=task.prompt,
-        tools=tuple(call["name"] for call in task.solution),
+        tools=tuple(result.name for result in solved.log),
         columns=tuple(sorted(columns)),
         verifier=" ".join(
-            [hidden.rules.verifier, *changed, *hidden.rules.expect, *chain(*hidden.rules.spec.must_call), hidden.rubric]
+            [
+                hidden.rules.verifier,
+                *changed,
+                *hidden.rules.expect,
+                *chain(*hidden.rules.spec.must_call),
+                solved.anew().hidden.rubric,
+            ]
         ),
         topology=(*hidden.rules.topology.tokens, *_solution_shape(task, solved), *_reward_structure(hidden)),
     )
@@ -61,7 +83,7 @@ def _solution_shape(task: Task, solved: SqlWorkspace) -> list[str]:
     """No token holds a word of the domain."""
     kinds = [_call_kind(result) for result in solved.log]
     fed = Counter(
-        each.call for each in trace(task.prompt, solved.compiled.context, solved.log) if each.source == "result"
+        each.call for each in trace(solved.hidden.said, solved.compiled.context, solved.log) if each.source == "result"
     )
     tokens = [f"calls:{min(len(kinds), 20)}", f"fed_calls:{min(len(fed), 20)}"]
     tokens += [f"then:{first}>{second}" for first, second in pairwise(["start", *kinds, "end"])]
@@ -80,6 +102,7 @@ def _reward_structure(hidden: HiddenTask) -> list[str]:
         "never": rules.never,
         "must_call": rules.spec.must_call,
         "partial": rules.partial_credit,
+        "conversation": len(hidden.prompts) > 1,
         "alternatives": len(hidden.expectations) > 1,
     }
     return [

@@ -1,40 +1,62 @@
 """A declared task, as an audit sees it."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from copy import copy
+from functools import reduce
+from itertools import takewhile
 from typing import Any
 
-from envsched_gym.core import Call, CallResult, Episode, Task
+from envsched_gym.chat.episode import ChatEpisode
+from envsched_gym.core import Call, CallResult, Episode, Start, Task
 from envsched_gym.scoring.audit import Field, Replay
 from envsched_gym.scoring.fields import canonical, sorted_json
+from envsched_gym.sources.sql.database.shared import absorb
+from envsched_gym.sources.sql.turns import SolvedTurn
 from envsched_gym.sources.sql.workspace import SqlWorkspace
-from envsched_gym.spec.tables import Column, Row, Table
+from envsched_gym.spec.tables import Changes, Column, Row, Table
 
 
 class SqlSubject:
     """Meets `Subject`."""
 
-    def __init__(self, task: Task, workspace: SqlWorkspace, start: Callable[[], Episode]) -> None:
-        rules, expectations = workspace.hidden.rules, workspace.hidden.expectations
-        self._workspace, self._start = workspace, start
-        self.task, self.where, self.wanted = task, rules.where, expectations[0].wanted
-        self.solutions = [each.calls for each in expectations]
-        self.is_judged = rules.verifier == "llm_judge"
-        self.is_open = bool(rules.expect)
-        self.reads_the_state = workspace.compiled.reads_the_state(task.solution)
+    def __init__(self, whole: Task, turn: SolvedTurn) -> None:
+        hidden, compiled = turn.solved.hidden, turn.solved.compiled
+        self._whole, self._before, self._workspace = whole, turn.before, turn.unsolved
+        self.task, self.where, self.wanted = turn.task, hidden.rules.where, hidden.expectations[0].wanted
+        earlier = hidden.expectations[0].calls[: turn.solved.turn_start]
+        self.solutions = [
+            each.calls[len(earlier) :] for each in hidden.expectations if each.calls[: each.turn_start] == earlier
+        ]
+        self.is_judged = any(each.rules.verifier == "llm_judge" for each in hidden)
+        self.is_whole = not whole.is_a_conversation
+        self.is_open = bool(hidden.rules.expect)
+        self.reads_the_state = not turn.before and compiled.reads_the_state(self.task.solution)
+        later = takewhile(
+            lambda each: not isinstance(each, str), whole.actions[len(turn.before) + len(self.task.actions) :]
+        )
+        self.next_calls = [each for each in later if not isinstance(each, str) and each["name"] in hidden.tools]
 
     def start(self) -> Episode:
-        return self._start()
+        fresh, compiled = self._workspace.anew(), self._workspace.compiled
+        episode = ChatEpisode(compiled, Start(self._whole), fresh, fresh.hidden.tools, compiled.max_steps, None, None)
+        for action in self._before:
+            episode.step(action)
+        return episode
+
+    def offers(self, tool: str) -> bool:
+        return tool in self._workspace.hidden.tools
 
     def replay(self, calls: Sequence[Call]) -> Replay:
-        workspace = self._workspace.anew().after(calls)
+        workspace = copy(self._workspace).after(calls)
+        log = workspace.log[workspace.turn_start :]
         net: Counter[tuple[str, str]] = Counter()
-        for (name, _), (before, after) in workspace.changes.items():
+        for (name, _), (before, after) in reduce(absorb, (each.changes for each in log), Changes()).items():
             table = workspace.database.tables[name]
             for row, sign in (before, -1), (after, 1):
                 if row:
                     net[name, _stored(table, row, is_new=before is None)] += sign
-        return Replay(workspace.log, frozenset(each for each in net.items() if each[1]), workspace.breach is not None)
+        return Replay(log, frozenset(each for each in net.items() if each[1]), workspace.breach is not None)
 
     def fields(self, result: CallResult, value: Any) -> list[Field]:
         return fields_written(result, value, self._workspace)

@@ -26,14 +26,14 @@ if TYPE_CHECKING:
     from envsched_gym.sources.sql.workspace import SqlWorkspace
 
 
-def score(task: Task, workspace: "SqlWorkspace", reply: str, transcript: Transcript) -> Verdict:
-    """Like `verify`, with the evidence if the reward needed a guessed key."""
-    verdict = verify(task, workspace, reply, transcript)
+def with_any_guess(verdict: Verdict, task: Task, workspace: "SqlWorkspace", reply: str) -> Verdict:
+    """With the evidence, if its reward needed a guessed key."""
 
     def is_needed(others: list[Call]) -> bool:
-        return verify(task, workspace.anew().after(others), reply).reward < verdict.reward
+        """In a conversation, any key that a passing turn wrote with was needed."""
+        return task.is_a_conversation or verify(task, workspace.anew().after(others), reply).reward < verdict.reward
 
-    guessed = verdict.reward and workspace.changes and guess_in(workspace, task, is_needed)
+    guessed = verdict.reward and workspace.changes and guess_in(workspace, is_needed)
     return replace(verdict, guessed=guessed) if guessed else verdict
 
 
@@ -44,7 +44,7 @@ def verify(
     transcript: Transcript | None = None,
     check_the_reply: bool = True,
 ) -> Verdict:
-    """The verdict of everything but a judge, whose score multiplies this one."""
+    """The verdict on the user's latest turn, of everything but a judge, whose score multiplies this one."""
     if workspace.breach is not None:
         return Verdict(0.0, f"never: this became true: {_quote(workspace.breach, workspace.hidden)}")
     rules, conditions, verdicts = workspace.hidden.rules, list(_condition_checks(workspace)), []
@@ -53,16 +53,16 @@ def verify(
         checks += conditions
         earned = not wanted.acts or not checks or any(each.failure is None for each in checks)
         if check_the_reply:
-            checks += _reply_checks(expectation, wanted, scene_of(task.prompt, workspace), reply)
+            checks += _reply_checks(expectation, wanted, scene_of(workspace), reply)
         checks += _call_checks(expectation, workspace)
-        verdicts.append(verdict_of(checks, rules.partial_credit and earned))
+        verdicts.append(verdict_of(checks, rules.partial_credit and earned and not task.is_a_conversation))
     best = max(verdicts, key=lambda verdict: (verdict.reward, -len(verdict.explanation)))
     if rules.function is None or best.reward == 0:
         return best
     return best.times(_ask_function(rules.function, task, workspace, reply, transcript))
 
 
-def scene_of(prompt: str, workspace: "SqlWorkspace") -> Scene:
+def scene_of(workspace: "SqlWorkspace") -> Scene:
     compiled, rules = workspace.compiled, workspace.hidden.rules
 
     def touched() -> Iterator[Any]:
@@ -70,13 +70,13 @@ def scene_of(prompt: str, workspace: "SqlWorkspace") -> Scene:
             yield from (workspace.database.tables[table].decode(row) for row in rows if row)
 
     choices = partial(compiled.choices.of, template=rules.template, rows=rules.rows)
-    return Scene(prompt, compiled.context, workspace.log, touched, choices, compiled.verbs)
+    return Scene(workspace.hidden.said, compiled.context, workspace.log, touched, choices, compiled.verbs)
 
 
-def effective_calls(workspace: "SqlWorkspace") -> Iterator[int]:
+def effective_calls(workspace: "SqlWorkspace", start: int = 0) -> Iterator[int]:
     """The positions of the calls that changed a compared field."""
-    tables = workspace.database.tables
-    return (at for at, each in enumerate(workspace.log) if each.changes and NetEffects(each.changes, tables).effects)
+    tables, log = workspace.database.tables, workspace.log
+    return (at for at in range(start, len(log)) if log[at].changes and NetEffects(log[at].changes, tables).effects)
 
 
 def _state_checks(expectation: Expectation, workspace: "SqlWorkspace") -> tuple[list[Check], Wanted]:
@@ -85,14 +85,20 @@ def _state_checks(expectation: Expectation, workspace: "SqlWorkspace") -> tuple[
     checks: list[Check] = []
     if expectation.changes is None:
         return checks, wanted
+    changes = workspace.compared_changes
     # The solution's very changes need no reading, unless they are to be counted.
-    if workspace.changes != expectation.changes or rules.partial_credit:
+    if changes != expectation.changes or rules.partial_credit:
         expected = actual = expectation.reading(tables)
-        if workspace.changes != expectation.changes:
-            actual = NetEffects(aligned(workspace.changes, expectation.changes, tables), tables)
+        if changes != expectation.changes:
+            actual = NetEffects(aligned(changes, expectation.changes, tables), tables)
         checks += (within if rules.expect else compare)(expected.effects, actual.effects)
         wanted = expectation.wanted_after(actual, tables, rules.spec, rules.where)
-    if not (expectation.changing or checks) and (at := next(effective_calls(workspace), None)) is not None:
+    is_idle = not expectation.changing or expectation.changing[-1] < expectation.turn_start
+    if (
+        is_idle
+        and not any(each.failure for each in checks)
+        and (at := next(effective_calls(workspace, workspace.turn_start), None)) is not None
+    ):
         checks.append(Check(f"undone: {workspace.log[at].name} made a change, and none was to be made", True))
     return checks, wanted
 
@@ -162,9 +168,10 @@ def _ask_function(
 
 def _replayed(task: Task, workspace: "SqlWorkspace", reply: str) -> Transcript:
     """The transcript of calls that no episode made, as when a solution is proved."""
-    compiled, steps = workspace.compiled, len(workspace.log) + 1
-    episode = ChatEpisode(compiled, Start(task), workspace.anew(), compiled.tools, steps, None, None)
-    for result in workspace.log:
-        episode.step(Call(name=result.name, arguments=result.arguments))
+    fresh, steps = workspace.anew(), len(workspace.log) + 1
+    episode = ChatEpisode(workspace.compiled, Start(task), fresh, fresh.hidden.tools, steps, None, None)
+    calls = [Call(name=result.name, arguments=result.arguments) for result in workspace.log]
+    for action in task.actions[:-1] if task.is_a_conversation else calls:
+        episode.step(action)
     episode.transcript.turns.append(Turn([{"role": "assistant", "content": reply}], text=reply))
     return episode.transcript

@@ -1,27 +1,32 @@
 """The calls made so far on one task, and the state that they led to."""
 
 from collections.abc import Iterable, Mapping
+from functools import reduce
 from typing import Any, Self
 
-from envsched_gym.core import Call, CallResult, Task, Transcript, Verdict
+from envsched_gym.core import Call, CallResult, Cue, Task, Transcript, Verdict
 from envsched_gym.errors import ToolError
 from envsched_gym.sources.sql.compiled import CompiledEnv, HiddenTask
 from envsched_gym.sources.sql.database.overlay import Overlay
+from envsched_gym.sources.sql.database.shared import absorb
 from envsched_gym.sources.sql.database.statement import Statement
 from envsched_gym.sources.sql.database.transaction import Transaction
 from envsched_gym.sources.sql.tools.tool import Tool
-from envsched_gym.sources.sql.verifier import score
+from envsched_gym.sources.sql.verifier import verify, with_any_guess
 from envsched_gym.spec.tables import Changes
 
 
 class SqlWorkspace:
     """Meets `Workspace`. It holds only the rows that differ from the shared database."""
 
-    __slots__ = ("_log", "_overlay", "breach", "compiled", "database", "hidden")
+    __slots__ = ("_first", "_log", "_overlay", "breach", "compiled", "database", "hidden", "turn_start")
 
     def __init__(self, compiled: CompiledEnv, hidden: HiddenTask) -> None:
         self.compiled = compiled
-        self.hidden = hidden
+        self._first = self.hidden = hidden
+        """Of the user's latest turn."""
+        self.turn_start = 0
+        """How many calls came before that turn."""
         self.database = compiled.database
         self._overlay = Overlay(compiled.database, hidden.setup)
         self._log: list[CallResult] = []
@@ -31,6 +36,7 @@ class SqlWorkspace:
     def __copy__(self) -> "SqlWorkspace":
         twin = object.__new__(SqlWorkspace)
         twin.compiled, twin.hidden, twin.database, twin.breach = self.compiled, self.hidden, self.database, self.breach
+        twin._first, twin.turn_start = self._first, self.turn_start
         twin._overlay, twin._log = self._overlay.copy(), list(self._log)
         return twin
 
@@ -40,16 +46,27 @@ class SqlWorkspace:
         return self._overlay.layer.changes
 
     @property
+    def compared_changes(self) -> Changes:
+        """Those that this turn is judged on."""
+        if not self.hidden.stands_alone:
+            return self.changes
+        return reduce(absorb, (each.changes for each in self._log[self.turn_start :]), {})
+
+    @property
     def log(self) -> tuple[CallResult, ...]:
         return tuple(self._log)
 
     def anew(self) -> "SqlWorkspace":
         """The same task, from its start."""
-        return SqlWorkspace(self.compiled, self.hidden)
+        return SqlWorkspace(self.compiled, self._first)
 
-    def after(self, calls: Iterable[Call]) -> Self:
-        for call in calls:
-            self.call(call["name"], call["arguments"])
+    def after(self, actions: Iterable[Call | str]) -> Self:
+        """A reply is taken to pass, and brings the user's next turn if there is one."""
+        for action in actions:
+            if not isinstance(action, str):
+                self.call(action["name"], action["arguments"])
+            elif self.hidden.then:
+                self.hidden, self.turn_start = self.hidden.then, len(self._log)
         return self
 
     def transaction(self, writes: bool = False) -> Transaction:
@@ -69,14 +86,28 @@ class SqlWorkspace:
         self._log.append(result)
         return result
 
-    def score(self, task: Task, reply: str, transcript: Transcript) -> Verdict:
-        return score(task, self, reply, transcript)
+    def respond(self, task: Task, reply: str, transcript: Transcript) -> Verdict | Cue:
+        verdict, hidden = verify(task, self, reply, transcript), self.hidden
+        if hidden is self._first and hidden.then is None:
+            return with_any_guess(verdict, task, self, reply)
+        if verdict.reward == 1 and hidden.then:
+            tools = self.after([reply]).hidden.tools
+            return Cue(hidden.then.prompts[-1], None if tools is hidden.tools else tools)
+        if verdict.reward < 1 and verdict.scored:
+            own = verdict.reward * bool(hidden.rules.function)  # a Python verifier's grade is no failure
+            share = self._share(len(hidden.prompts) - 1 + own) if hidden.rules.partial_credit else own
+            verdict = Verdict(share, f"turn {len(hidden.prompts)}: {verdict}")
+        return with_any_guess(verdict, task, self, reply)
+
+    def give_up(self, reason: str) -> Verdict:
+        return Verdict(self._share(len(self.hidden.prompts) - 1) * self.hidden.rules.partial_credit, reason)
 
     def snapshot(self) -> Any:
-        return self._overlay.layer, self.log, self.breach
+        return self._overlay.layer, self.log, self.breach, len(self.hidden.prompts), self.turn_start
 
     def restore(self, snapshot: Any) -> None:
-        layer, log, self.breach = snapshot
+        layer, log, self.breach, turn, self.turn_start = snapshot
+        self.hidden = list(self._first)[turn - 1]
         self._overlay, self._log = Overlay(self.database, self.hidden.setup, layer), list(log)
 
     def broken(self, conditions: Mapping[str, Statement], must_hold: bool) -> list[str]:
@@ -86,6 +117,9 @@ class SqlWorkspace:
         """
         with self.transaction() as transaction:
             return transaction.against(conditions, self.hidden.scope, must_hold)
+
+    def _share(self, turns: float) -> float:
+        return 0.0 if self.breach else turns / len(list(self._first))
 
     def _run(self, tool: Tool, arguments: dict[str, Any], values: dict[str, Any]) -> CallResult:
         never, breached = self.hidden.rules.never, None

@@ -17,16 +17,17 @@ from envsched_gym.spec.values import as_text, leaves
 
 
 def derive(
-    solved: SqlWorkspace, calls: list[Call], prompt: str, row: dict[str, Any], kept: dict[str, Any]
-) -> tuple[Expectation, str]:
-    """The expectation, and a good reply. `kept` has the results that `as` named."""
-    rules, log, changes = solved.hidden.rules, solved.log, solved.changes
+    solved: SqlWorkspace, calls: list[Call], row: dict[str, Any], kept: dict[str, Any], earlier: str = ""
+) -> Expectation:
+    """For the turn that `solved` is at. `kept` has the results that `as` named, and `earlier` the replies so far."""
+    rules, log, changes, prompt = solved.hidden.rules, solved.log, solved.compared_changes, solved.hidden.said
     spec, changing = rules.spec, tuple(effective_calls(solved))
     reckoned = leaves([[*changes.values()], [each.arguments for each in log]])
     scale = max((abs(each) for _, each in reckoned if isinstance(each, float)), default=0.0)
     slots = slots_of(spec, row | kept, scale, rules.where)
     example = render(spec.example_reply, row | kept, rules.where / "example_reply").strip()
-    acts = bool(changing) and not spec.refuses
+    changes_now = any(at >= solved.turn_start for at in changing)
+    acts = changes_now and not spec.refuses
     wanted = Wanted(
         slots=slots,
         strict=rules.strict,
@@ -36,20 +37,23 @@ def derive(
         residue=most_residue(scale),
         acts=acts,
         is_read=rules.verifier in ("python", "llm_judge"),
-        context="\n".join([example, *(_own_records(log) if slots and (acts or spec.refuses) else ())]),
+        context="\n".join([example, earlier, *(_own_records(log) if slots and (acts or spec.refuses) else ())]),
     )
-    judged_alone = rules.function is not None and spec.solution is None and not spec.solutions
-    expectation = Expectation(None if judged_alone else changes, wanted, calls, changing, scale, unshown(log))
+    judged_alone = rules.function is not None and spec.solution is None and not (spec.solutions or calls)
+    expectation = Expectation(
+        None if judged_alone else changes, wanted, calls, changing, solved.turn_start, scale, unshown(log)
+    )
     if slots and kept and any(solved.database.tables[table].generated for table, _ in changes):
         expectation.row, expectation.results = row, kept
-    if not changing and solved.compiled.reads_the_state(calls):
+    if not changes_now and solved.compiled.reads_the_state(calls):
         told = f"{prompt} {solved.compiled.instructions}"
         expectation.looked_up = tuple(slot.texts[0] for slot in slots if _is_news(slot, told))
     if example:
-        drawn = {each.kind for each in check_reply(example, wanted, scene_of(prompt, solved))}
+        drawn = {each.kind for each in check_reply(example, wanted, scene_of(solved))}
         expectation.waived = frozenset(drawn - {"absent", "blank", "no question"})
         expectation.example = example if drawn == expectation.waived else ""
-    return expectation, example or wanted.bare
+    expectation.reply = example or wanted.bare
+    return expectation
 
 
 def _own_records(log: Sequence[CallResult]) -> Iterator[str]:

@@ -12,7 +12,7 @@ from envsched_gym.sources.sql.database.shared import Database
 from envsched_gym.sources.sql.database.transaction import Transaction
 from envsched_gym.spec.files.discovery import fraction
 from envsched_gym.spec.files.source import Where, brief
-from envsched_gym.spec.models import TaskSpec
+from envsched_gym.spec.models import ExchangeSpec, TaskSpec
 from envsched_gym.spec.tables import bindings
 from envsched_gym.spec.text import render
 from envsched_gym.spec.values import keep_spelling, resolve
@@ -23,7 +23,7 @@ class ExpandedRow(NamedTuple):
     values: dict[str, Any]
     """The constants, and the row over them."""
 
-    def prompt(self, spec: TaskSpec, where: Where) -> str:
+    def prompt(self, spec: ExchangeSpec, where: Where) -> str:
         """The phrasing that this task keeps. All are rendered, so that a fault in any is found."""
         phrasings = [render(text, self.values, where / "prompt" / index) for index, text in enumerate(spec.prompt)]
         return phrasings[int(fraction(f"prompt:{self.id}") * len(phrasings))].strip() if phrasings else ""

@@ -8,14 +8,14 @@ from envsched_gym.core import Call
 from envsched_gym.scoring.effects import NetEffects
 from envsched_gym.scoring.replies import Slot, Wanted
 from envsched_gym.spec.files.source import Where
-from envsched_gym.spec.models import TaskSpec
+from envsched_gym.spec.models import ExchangeSpec
 from envsched_gym.spec.numbers import without_residue
 from envsched_gym.spec.tables import Changes, Table
 from envsched_gym.spec.text import field_named, render, substitute
 from envsched_gym.spec.values import as_text
 
 
-def slots_of(spec: TaskSpec, values: Mapping[str, Any], scale: float, where: Where) -> tuple[Slot, ...]:
+def slots_of(spec: ExchangeSpec, values: Mapping[str, Any], scale: float, where: Where) -> tuple[Slot, ...]:
     """`scale` is the largest number that the solution reckoned with."""
 
     def filled(key: Literal["answer", "mentions"], text: str) -> Any:
@@ -40,11 +40,16 @@ class Expectation:
     """None if the state is for a Python verifier alone to judge."""
     wanted: Wanted
     calls: list[Call]
+    """From the start of the episode."""
     changing: tuple[int, ...]
     """The positions of the calls that change a compared field."""
+    turn_start: int
+    """How many of the calls belong to earlier turns."""
     scale: float
     unshown: frozenset[Any]
     """The values that the solution writes with, and does not look up."""
+    reply: str = ""
+    """A good one."""
     row: dict[str, Any] = field(default_factory=dict)
     results: dict[str, Any] = field(default_factory=dict)
     """Those kept by `as`. Both are empty unless the reply may quote a generated key."""
@@ -60,7 +65,7 @@ class Expectation:
         self._reading = self._reading or NetEffects(self.changes or {}, tables)
         return self._reading
 
-    def wanted_after(self, actual: NetEffects, tables: Mapping[str, Table], spec: TaskSpec, where: Where) -> Wanted:
+    def wanted_after(self, actual: NetEffects, tables: Mapping[str, Table], spec: ExchangeSpec, where: Where) -> Wanted:
         """With the keys that the agent's new rows got in place of those that the solution's got."""
         if not self.results:
             return self.wanted

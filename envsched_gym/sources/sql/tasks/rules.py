@@ -20,7 +20,8 @@ def compile_rules(
     rows: list[Mapping[str, Any]],
     where: Where,
     top: Where,
-) -> TemplateRules:
+) -> list[TemplateRules]:
+    """One for each of the user's turns."""
     known = rows[0]
 
     def conditions(texts: list[str], at: Where) -> dict[str, Statement]:
@@ -42,14 +43,12 @@ def compile_rules(
             verifier_at,
             f"Unknown verifier {verifier!r}. {suggest(verifier, (*VERIFIERS, 'module:function'))}",
         )
-    if verifier == "exact_match" and spec.answer is None and not spec.mentions:
+    if verifier == "exact_match" and all(each.answer is None and not each.mentions for each in (spec, *spec.then)):
         faults.add(where, "exact_match needs an `answer` or `mentions`. Add one, or use `verifier: state_diff`.")
     if verifier == "llm_judge" and not rubric:
         faults.add(where, "llm_judge needs a `rubric`.")
     if verifier != "llm_judge" and spec.rubric:
         faults.add(where / "rubric", "Only a judge reads a rubric. Add `verifier: llm_judge`.")
-    if spec.strict and (spec.answer is None or spec.mentions or spec.asks):
-        faults.add(where / "strict", "strict needs an `answer`, and allows no `mentions` or `asks` beside it.")
     with faults.gather():
         topology = parse_topology(*inherited("topology"))
     with faults.gather():
@@ -59,12 +58,31 @@ def compile_rules(
             for each in compiler.script(sql, known, where / "setup" / index)
         ]
     with faults.gather():
-        never = conditions(env.never, top / "never") | conditions(spec.never, where / "never")
-    with faults.gather():
-        expect = conditions(spec.expect, where / "expect")
+        always = conditions(env.never, top / "never") | conditions(spec.never, where / "never")
     faults.raise_any()
+    compiled: list[TemplateRules] = []
     partial_credit = bool(inherited("partial_credit")[0])
-    strict = bool(inherited("strict")[0]) and spec.answer is not None and not (spec.mentions or spec.asks)
-    return TemplateRules(
-        template, spec, where, verifier, function, rubric, partial_credit, strict, topology, setup, expect, never, rows
-    )
+    for own, at in [(spec, where), *((each, where / "then" / index) for index, each in enumerate(spec.then))]:
+        may_be_strict = own.answer is not None and not (own.mentions or own.asks)
+        if own.strict and not may_be_strict and not (own is spec and spec.then):
+            faults.add(at / "strict", "strict needs an `answer`, and allows no `mentions` or `asks` beside it.")
+        with faults.gather():
+            is_last = len(compiled) == len(spec.then)  # a judge or a Python verifier sees the whole conversation
+            rules = TemplateRules(
+                template=template,
+                spec=own,
+                where=at,
+                verifier=verifier if is_last else "state_diff",
+                function=function if is_last else None,
+                rubric=rubric,
+                partial_credit=partial_credit,
+                strict=may_be_strict and bool(inherited("strict")[0] if own.strict is None else own.strict),
+                topology=topology,
+                setup=setup,
+                expect=conditions(own.expect, at / "expect"),
+                never=always | conditions(own.never if own is not spec else [], at / "never"),
+                rows=rows,
+            )
+            compiled.append(rules)
+    faults.raise_any()
+    return compiled

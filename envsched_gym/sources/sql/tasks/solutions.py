@@ -1,6 +1,6 @@
 """Reading and replaying a task's reference calls."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any, NamedTuple
 
 import orjson
@@ -11,6 +11,7 @@ from envsched_gym.sources.sql.tools.tool import Tool
 from envsched_gym.sources.sql.workspace import SqlWorkspace
 from envsched_gym.spec import limits
 from envsched_gym.spec.files.source import Faults, Where, brief
+from envsched_gym.spec.models import ExchangeSpec, TaskSpec
 from envsched_gym.spec.text import substitute
 from envsched_gym.spec.values import as_json, coerce
 
@@ -26,7 +27,39 @@ class SolutionLine(NamedTuple):
     where: Where
 
 
-def read_solution(
+def tools_by_turn(spec: TaskSpec, tools: Mapping[str, Any], where: Where, faults: Faults) -> list[Collection[str]]:
+    """A turn that reveals nothing has the very collection of the turn before."""
+    later = {name for turn in spec.then for name in turn.reveal}
+    offered: list[Collection[str]] = [dict.fromkeys(name for name in tools if name not in later)]
+    for index, turn in enumerate(spec.then):
+        for name in (each for each in turn.reveal if each not in tools):
+            faults.add(where / "then" / index / "reveal", f"There is no tool {name!r}. {suggest(name, tools)}")
+        wider = dict.fromkeys(name for name in tools if name in offered[-1] or name in turn.reveal)
+        offered.append(wider if len(wider) > len(offered[-1]) else offered[-1])
+    return offered
+
+
+def read_turn(
+    spec: ExchangeSpec, tools: Mapping[str, Tool | None], offered: Collection[str], where: Where, faults: Faults
+) -> list[list[SolutionLine]]:
+    """Its solutions."""
+    for index, either in enumerate(spec.must_call):
+        for tool in [each for each in either if each not in tools]:
+            faults.add(where / "must_call" / index, f"There is no tool {tool!r}. {suggest(tool, tools)}")
+    if spec.solution is not None and spec.solutions:
+        raise (where / "solutions").error("Give `solution` or `solutions`, not both.")
+    written = [(calls, where / "solutions" / index) for index, calls in enumerate(spec.solutions)]
+    written = written or [(spec.solution or [], where / "solution")]
+    count = max(len(calls) for calls, _ in written)
+    for index in set(spec.may_fail) - set(range(count)):
+        raise (where / "may_fail").error(f"There is no call {index}: the solution has {count}, counted from 0.")
+    solutions = [_read_solution(calls, spec.may_fail, tools, at) for calls, at in written]
+    for line in (line for lines in solutions for line in lines if line.tool not in offered):
+        raise line.where.error(f"{line.tool} is called before the turn that reveals it.")
+    return solutions
+
+
+def _read_solution(
     entries: list[Any], may_fail: list[int], tools: Mapping[str, Tool | None], where: Where
 ) -> list[SolutionLine]:
     faults, lines = Faults(), []

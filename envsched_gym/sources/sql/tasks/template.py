@@ -1,24 +1,27 @@
 """Building a template's tasks, each proved by replaying its solution."""
 
+import math
 from collections.abc import Mapping
+from copy import copy
+from itertools import pairwise
 from typing import Any, NamedTuple
 
-from envsched_gym.core import Task
-from envsched_gym.errors import ToolError, suggest
+from envsched_gym.core import Call, Task
+from envsched_gym.errors import ToolError
 from envsched_gym.sources.sql.compiled import CompiledEnv, HiddenTask
 from envsched_gym.sources.sql.database.integrity import check_integrity
 from envsched_gym.sources.sql.database.shared import UNCHANGED, Layer
 from envsched_gym.sources.sql.database.transaction import Transaction
 from envsched_gym.sources.sql.tasks.deriving import derive
 from envsched_gym.sources.sql.tasks.expansion import ExpandedRow, expand
-from envsched_gym.sources.sql.tasks.expectation import Expectation
 from envsched_gym.sources.sql.tasks.rules import compile_rules
-from envsched_gym.sources.sql.tasks.solutions import SolutionLine, read_solution, replay_solution
+from envsched_gym.sources.sql.tasks.solutions import SolutionLine, read_turn, replay_solution, tools_by_turn
 from envsched_gym.sources.sql.tools.tool import Tool
 from envsched_gym.sources.sql.verifier import verify
 from envsched_gym.sources.sql.workspace import SqlWorkspace
+from envsched_gym.spec import limits
 from envsched_gym.spec.files.source import Faults, Where
-from envsched_gym.spec.models import EnvSpec, TaskSpec
+from envsched_gym.spec.models import EnvSpec, ExchangeSpec
 from envsched_gym.spec.tables import bindings
 from envsched_gym.spec.text import render, substitute
 from envsched_gym.spec.values import resolve
@@ -27,11 +30,13 @@ _MOST_FAULTY_TASKS = 3  # of one template; the rest are likely to be more of the
 _MAKE_IT_COUNT = "Make its solution change the state, add `answer`, `mentions` or `must_call`, or say `no_op: true`."
 
 
-class _Replay(NamedTuple):
+class _Path(NamedTuple):
+    """One way through the solutions of the turns so far."""
+
     workspace: SqlWorkspace
-    values: dict[str, Any]
-    expectation: Expectation
-    reply: str
+    calls: list[Call]
+    kept: dict[str, Any]
+    actions: list[Call | str]
 
 
 class Template:
@@ -47,19 +52,23 @@ class Template:
         self._where = where = top / "tasks" / name
         self._setups: dict[tuple[Any, ...], Layer] = {}
         faults = Faults()
-        with faults.gather():
-            self._solutions = _read_solutions(spec, tools, where)
+        turns: list[tuple[ExchangeSpec, Where]] = [(spec, where)]
+        turns += [(each, where / "then" / index) for index, each in enumerate(spec.then)]
+        self._solutions: list[list[list[SolutionLine]]] = []
+        self._tools = tools_by_turn(spec, tools, where, faults)
+        for (own, at), offered in zip(turns, self._tools, strict=True):
+            with faults.gather():
+                self._solutions.append(read_turn(own, tools, offered, at, faults))
+            if not any(map(str.strip, own.prompt)):
+                faults.add(at, f"{self._id} needs a prompt{'' if own is spec else ' for each turn'}.")
+        if math.prod(map(len, self._solutions)) > limits.SOLUTION_PATHS and spec.then:
+            faults.add(where, f"The turns' solutions combine in more than {limits.SOLUTION_PATHS} ways. Use `expect`.")
         with faults.gather():
             self._instances = expand(self._id, spec, compiled.database, compiled.constants, where)
             rows: list[Mapping[str, Any]] = [instance.values for instance in self._instances]
             self.rules = compile_rules(self._id, spec, env, compiled.database.compiler, rows, where, top)
-        for index, either in enumerate(spec.must_call):
-            for tool in [each for each in either if each not in tools]:
-                faults.add(where / "must_call" / index, f"There is no tool {tool!r}. {suggest(tool, tools)}")
-        if not any(map(str.strip, spec.prompt)):
-            faults.add(where, f"{self._id} needs a prompt.")
         faults.raise_any()
-        if any(tools[line.tool] is None for lines in self._solutions for line in lines):
+        if any(tools[line.tool] is None for turn in self._solutions for lines in turn for line in lines):
             self._instances = []
 
     def __len__(self) -> int:
@@ -79,56 +88,70 @@ class Template:
     def _build(self, instance: ExpandedRow, faults: Faults) -> tuple[Task, HiddenTask]:
         spec, where = self._spec, self._where
         scope = bindings(instance.values)
-        hidden = HiddenTask(self.rules, scope, self._setup(instance.id, scope))
-        prompt = instance.prompt(spec, where)
-        replays = [self._replay(instance, prompt, lines, hidden, faults) for lines in self._solutions]
-        hidden.expectations = [replay.expectation for replay in replays]
-        _, values, first, reply = replays[0]
-        hidden.rubric = render(self.rules.rubric, values, where / "rubric")
+        setup = self._setup(instance.id, scope)
+        turns = [HiddenTask(rules, scope, setup, tools) for rules, tools in zip(self.rules, self._tools, strict=True)]
+        for earlier, later in pairwise(turns):
+            earlier.then, later.stands_alone = later, earlier.stands_alone or bool(earlier.rules.expect)
+        paths, played = [_Path(SqlWorkspace(self._compiled, turns[0]), [], {}, [])], []
+        prompts: tuple[str, ...] = ()
+        for hidden, solutions in zip(turns, self._solutions, strict=True):
+            told = instance._replace(values=instance.values | paths[0].kept)
+            hidden.prompts = prompts = (*prompts, told.prompt(hidden.rules.spec, hidden.rules.where))
+            paths = [self._follow(path, lines, instance, faults) for path in paths for lines in solutions]
+            played += paths
+        first, values = turns[0].expectations[0], instance.values | paths[0].kept
+        turns[0].rubric = render(self.rules[0].rubric, values, where / "rubric")
         task = Task(
             id=instance.id,
             env=self._env,
             template=self._id,
-            prompt=prompt,
+            prompt=prompts[0],
             solution=first.calls,
-            answer=first.wanted.bare if spec.answer is not None and not first.wanted.is_read else reply,
-            actions=[*first.calls, reply],
-            topology=self.rules.topology.text,
+            answer=first.wanted.bare if spec.answer is not None and not first.wanted.is_read else first.reply,
+            actions=paths[0].actions,
+            topology=self.rules[0].topology.text,
             split=spec.split,
             extra=resolve(substitute(spec.extra, values, where / "extra")),
         )
-        if not faults and hidden.expectations[0].changes is not None:
-            for replay in replays:
-                self._prove_passes(task, replay)
-        self._prove_not_free(task, hidden, "Fix its failing call." if faults else _MAKE_IT_COUNT)
-        return task, hidden
+        if not faults and turns[-1].expectations[0].changes is not None:
+            for path in played:
+                self._prove_passes(task, path)
+        self._prove_not_free(task, turns, "Fix its failing call." if faults else _MAKE_IT_COUNT)
+        return task, turns[0]
 
-    def _replay(
-        self, instance: ExpandedRow, prompt: str, lines: list[SolutionLine], hidden: HiddenTask, faults: Faults
-    ) -> _Replay:
-        workspace, values = SqlWorkspace(self._compiled, hidden), dict(instance.values)
+    def _follow(self, path: _Path, lines: list[SolutionLine], instance: ExpandedRow, faults: Faults) -> _Path:
+        """Play one solution of the next turn, and add what it leads to to that turn's expectations."""
+        workspace, values = copy(path.workspace).after(path.actions[-1:]), instance.values | path.kept
         calls = replay_solution(instance.id, lines, workspace, values, faults)
-        kept = {line.keep_as: values[line.keep_as] for line in lines if line.keep_as}
-        return _Replay(workspace, values, *derive(workspace, calls, prompt, instance.values, kept))
+        kept = path.kept | {line.keep_as: values[line.keep_as] for line in lines if line.keep_as}
+        earlier = "\n".join(each for each in path.actions if isinstance(each, str))
+        expectation = derive(workspace, path.calls + calls, instance.values, kept, earlier)
+        workspace.hidden.expectations.append(expectation)
+        return _Path(workspace, expectation.calls, kept, [*path.actions, *calls, expectation.reply])
 
-    def _prove_passes(self, task: Task, replay: _Replay) -> None:
-        verdict = verify(task, replay.workspace, replay.reply)
+    def _prove_passes(self, task: Task, path: _Path) -> None:
+        rules, reply = path.workspace.hidden.rules, str(path.actions[-1])
+        verdict = verify(task, path.workspace, reply)
         if verdict.reward < 1 and verdict.scored:
-            hint = " If it needs another reply, give one as `example_reply`." if self.rules.function else ""
-            raise self._where.error(
-                f"The solution of {task.id}, with the reply {replay.reply!r}, fails its own verifier: {verdict}{hint}"
+            hint = " If it needs another reply, give one as `example_reply`." if rules.function else ""
+            raise rules.where.error(
+                f"The solution of {task.id}, with the reply {reply!r}, fails its own verifier: {verdict}{hint}"
             )
 
-    def _prove_not_free(self, task: Task, hidden: HiddenTask, advice: str) -> None:
-        spec = self._spec
-        says_something = spec.answer or spec.mentions or spec.asks or spec.refuses
-        if spec.no_op or says_something or spec.must_call or self.rules.verifier == "llm_judge":
-            return
-        if verify(task, SqlWorkspace(self._compiled, hidden), "", check_the_reply=False).reward == 1:
-            raise self._where.error(f"Doing nothing passes {task.id}. {advice}")
+    def _prove_not_free(self, task: Task, turns: list[HiddenTask], advice: str) -> None:
+        idle = SqlWorkspace(self._compiled, turns[0])
+        for rules in self.rules:
+            spec = rules.spec
+            says_something = spec.answer or spec.mentions or spec.asks or spec.refuses
+            if spec.no_op or says_something or spec.must_call or rules.verifier == "llm_judge":
+                return
+            if verify(task, idle, "", check_the_reply=False).reward < 1:
+                return
+            idle.after([""])
+        raise self._where.error(f"Doing nothing passes {task.id}. {advice}")
 
     def _setup(self, task_id: str, scope: dict[str, Any]) -> Layer:
-        statements = self.rules.setup
+        statements = self.rules[0].setup
         if not statements:
             return UNCHANGED
         bound = tuple(repr(scope[name]) for statement in statements for name in statement.names)
@@ -142,14 +165,3 @@ class Template:
                 raise (self._where / "setup").error(f"The setup of {task_id} failed. {error}") from None
             self._setups[bound] = transaction.layer()
         return self._setups[bound]
-
-
-def _read_solutions(spec: TaskSpec, tools: Mapping[str, Tool | None], where: Where) -> list[list[SolutionLine]]:
-    if spec.solution is not None and spec.solutions:
-        raise (where / "solutions").error("Give `solution` or `solutions`, not both.")
-    written = [(calls, where / "solutions" / index) for index, calls in enumerate(spec.solutions)]
-    written = written or [(spec.solution or [], where / "solution")]
-    count = max(len(calls) for calls, _ in written)
-    for index in set(spec.may_fail) - set(range(count)):
-        raise (where / "may_fail").error(f"There is no call {index}: the solution has {count}, counted from 0.")
-    return [read_solution(calls, spec.may_fail, tools, at) for calls, at in written]
