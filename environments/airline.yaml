@@ -9,6 +9,7 @@ instructions: |
   Check-in. The passport must not expire before the day of the flight. If it does, change nothing, and explain with its
   expiry date.
   Changes. A passenger who changes flight stays on the same route, and needs a flight with a seat left.
+  Questions. Ask for what you need and cannot look up, and wait for a yes if the passenger wants to be asked first.
 
   Replies. Answer in a sentence or two. Confirm a bag that you add or remove by its tag, a seat by its number and whether it is
   window or aisle, a special request by name, and a check-in or a change of flight by the flight that is now booked.
@@ -351,3 +352,78 @@ tasks:
     partial_credit: true
     mentions: [$next]
     example_reply: Everyone from $flight is now booked on flight $next, which leaves on $next_day.
+
+  bag_of_unknown_weight:
+    topology: lookup -> capacity -> create
+    for_each: >-
+      SELECT reference, surname, min(allowance_kg - sum(kg) - age % 2, 14 + age % 9) AS kg
+      FROM bookings JOIN fares USING (fare) JOIN bags USING (reference) GROUP BY reference
+    sample: 6
+    prompt:
+      - Hi, it's $surname, booking $reference. I've ended up with a third bag. Can you add it?
+      - I need one more bag on booking $reference, please. The name's $surname.
+    asks: true
+    example_reply: Of course. How many kilograms does the bag weigh?
+    then:
+      - prompt:
+          - Hang on, I'll put it on the scales... $kg kg.
+          - It's $kg kilos.
+        solution:
+          - list_bags: {reference: $reference}
+          - add_bag: {reference: $reference, kg: $kg}
+            as: bag
+        must_call: [list_bags]
+        mentions: [$bag.tag]
+        example_reply: That is within your allowance, so I have added the bag with tag $bag.tag.
+
+  confirm_bag_removal:
+    topology: lookup -> selection -> delete
+    for_each: >-
+      SELECT reference, surname, a.tag, a.kg, iif(a.kg > b.kg, 'heavier', 'lighter') AS which
+      FROM bookings JOIN bags a USING (reference) JOIN bags b USING (reference) WHERE a.kg <> b.kg
+    sample: 8
+    prompt:
+      - This is $surname, booking $reference. I want my $which bag taken off, but read me its tag and check with me first.
+      - Booking $reference, name of $surname. Which tag is on the $which bag? I'd like it removed, but ask me before you do it.
+    solution:
+      - list_bags: {reference: $reference}
+    mentions: [$tag]
+    asks: true
+    example_reply: Your $which bag weighs $kg kg and has tag $tag. Shall I take it off the booking?
+    then:
+      - prompt:
+          - Yes, that's the one. Take it off.
+          - That matches my label, so go ahead.
+        solution:
+          - remove_bag: {tag: $tag}
+        mentions: [$tag]
+        example_reply: I have taken the bag with tag $tag off your booking.
+
+  same_meal_for_companion:
+    topology: authorize -> lookup -> update -> lookup -> update
+    for_each: >-
+      SELECT a.reference, a.surname, b.reference AS other, b.surname AS companion, value AS meal,
+             iif(b.age % 2, 'wheelchair', 'oxygen') AS old
+      FROM bookings a JOIN bookings b USING (flight), json_each('["vegan", "kosher"]')
+      WHERE a.reference <> b.reference AND a.age > 20
+    sample: 11
+    setup: UPDATE bookings SET requests = json_array($old) WHERE reference = $other
+    prompt:
+      - Hello, $surname here, booking $reference. Could you add a $meal meal for me?
+      - I forgot to ask for a $meal meal. Can you add one? It's booking $reference, surname $surname.
+    solution:
+      - open_booking: {reference: $reference, surname: $surname}
+      - set_requests: {reference: $reference, requests: [$meal]}
+    must_call: [open_booking]
+    mentions: [$meal]
+    example_reply: I have added a $meal meal to your booking.
+    then:
+      - prompt:
+          - Thanks. Can you add the same for $companion, who's flying with me? That's booking $other.
+          - Oh, and the person I'm travelling with wants one too. Surname $companion, reference $other.
+        solution:
+          - open_booking: {reference: $other, surname: $companion}
+          - set_requests: {reference: $other, requests: [$old, $meal]}
+        must_call: [open_booking]
+        mentions: [$meal]
+        example_reply: Passenger $companion now has a $meal meal too, and the $old request stays.

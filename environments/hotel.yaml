@@ -9,6 +9,7 @@ instructions: |
   2. A guest may check in only to a clean room. Look at its status, and if it is dirty, have it cleaned first.
   3. A guest may check out only when their folio shows a balance of 0. Take a payment only when the guest offers one.
   4. An extension keeps the same room, so it is forbidden if another stay has that room on any of the extra nights.
+  5. Ask for any detail that you cannot look up, and when a guest wants to be asked first, change nothing until they agree.
   If a rule forbids the request, change nothing and explain politely, with the balance owed (rule 3) or the id of the stay in
   the way (rule 4). That is the one stay id to give: the guest has no use for their own.
   Speak as you would across the desk, in a sentence or two. Confirm a booking, move, check-in or check-out with the room number,
@@ -382,3 +383,86 @@ tasks:
     mentions: [$payment.posted]
     example_reply: >-
       I have voided the minibar charges, taken a payment of $payment.posted euros, and checked $name out of room $left.room.
+
+  charge_without_amount:
+    topology: lookup -> create
+    for_each: >-
+      SELECT name, stay_id, 45 + stay_id % 50 AS amount FROM guests JOIN stays USING (guest_id) WHERE status = 'in_house'
+    sample: 6
+    prompt:
+      - Spa here. "$name" has just had a massage. Can you put it on their bill?
+      - Hi, it's the spa. Please charge today's treatment to the folio of "$name".
+    asks: true
+    example_reply: Certainly. How much should I charge?
+    then:
+      - prompt:
+          - Oops, that would help. It came to $amount euros.
+          - It's $amount euros in all.
+        solution:
+          - find_guest: {name: $name}
+          - post_line: {stay_id: $stay_id, item: spa, amount: $amount}
+        mentions: [$amount]
+        example_reply: I have posted a spa charge of $amount euros to the folio of $name.
+
+  confirm_payment:
+    topology: lookup -> aggregate -> create -> transition
+    for_each: *folios
+    sample: 10
+    prompt:
+      - Morning, I'm "$name". I'd like to pay and check out, but tell me the total and check with me before you charge my card.
+      - It's "$name", I'm off today. What do I owe? Ask me before you take the payment and check me out.
+    solution:
+      - find_guest: {name: $name}
+      - get_folio: {stay_id: $stay_id}
+    must_call: [get_folio]
+    mentions: [$balance]
+    asks: true
+    example_reply: Your bill comes to $balance euros. Shall I take that from your card and check you out?
+    then:
+      - prompt:
+          - That's fine. Take it all in one go, and check me out.
+          - Yes, that sounds right. One payment for the lot, please, and then check me out.
+        solution:
+          - post_line: {stay_id: $stay_id, item: payment, amount: $balance}
+          - set_status: {stay_id: $stay_id, status: departed}
+            as: left
+        never:
+          - SELECT sum(amount) FROM folio_lines JOIN stays USING (stay_id) WHERE status = 'departed'
+        mentions: [$balance, $left.room]
+        example_reply: I have taken $balance euros and checked you out of room $left.room. Have a good journey!
+
+  step_free_after_all:
+    topology: create -> search -> selection -> schedule -> search -> update
+    for_each: >-
+      WITH wish AS (
+        SELECT value || ' Standin' AS name, 2 + key % 3 AS party,
+               date($today, (1 + key) || ' days') AS first, date($today, (3 + key + key % 2) || ' days') AS last
+        FROM json_each('["Aino", "Bruno", "Cato", "Delia", "Enzo", "Freya", "Gil", "Hedda", "Ilan", "Juno", "Kai", "Liv",
+                         "Mats", "Noor", "Otto", "Pia", "Ravi", "Suki"]')),
+      free AS (
+        SELECT * FROM wish JOIN rooms ON sleeps >= party
+        WHERE room NOT IN (SELECT room FROM stays WHERE arrival < last AND departure > first))
+      SELECT name, party, first, last, a.room, b.room AS new_room
+      FROM (SELECT name, party, first, last, room, min(rate) FROM free GROUP BY name) a
+      JOIN (SELECT name, room, min(rate) FROM free WHERE step_free GROUP BY name) b USING (name) WHERE a.room <> b.room
+    sample: 9
+    prompt:
+      - Hello, I'm "$name", and I haven't stayed before. Could you book us a room for $party from $first to $last?
+      - Please book a room for $party people, arriving $first and leaving $last. The name is "$name", and it's our first visit.
+    solution:
+      - register_guest: {name: $name}
+        as: guest
+      - free_rooms: {arrival: $first, departure: $last, party: $party}
+      - book: {guest_id: $guest.guest_id, room: $room, party: $party, arrival: $first, departure: $last}
+        as: stay
+    mentions: [$room]
+    example_reply: I have booked room $room for you, from $first to $last.
+    then:
+      - prompt:
+          - Oh, wait, my mother can't manage stairs any more. Can you change that to a step-free room?
+          - Sorry, I should have said that one of us uses a wheelchair. We'll need a step-free room instead.
+        solution:
+          - free_rooms: {arrival: $first, departure: $last, party: $party, step_free: true}
+          - amend_stay: {stay_id: $stay.stay_id, room: $new_room}
+        mentions: [$new_room]
+        example_reply: Of course. I have moved you to room $new_room, which is step-free, for the same dates.

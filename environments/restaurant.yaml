@@ -6,6 +6,7 @@ instructions: |
   Allergies come first. Never order a dish that contains an allergen noted for the party; the till will not warn you.
   Seat a party at the smallest free table that holds it in the area they want. Of equal tables, take the lowest number.
   An order can be cancelled only while it is queued. Once the kitchen is cooking it, it stays.
+  If a message leaves out something that you need and cannot look up, ask the waiter. Do not guess.
 
   Waiters are in a hurry, so answer them in a sentence. When you must say no, change nothing and say why: name the allergen
   that the party cannot have, or give the id of the order that is being cooked. When you have done something, tell them the
@@ -384,3 +385,89 @@ tasks:
       - set_portions: {dish: $dish, portions: 0}
     mentions: [$dish]
     example_reply: I cancelled every queued order for the $dish, and set its stock to 0.
+
+  party_of_unknown_size:
+    topology: lookup -> capacity -> create
+    for_each: >-
+      WITH guests AS (
+        SELECT n.value AS surname, 2 + (n.key * 3 + a.key) % 7 AS size, a.value AS area
+        FROM json_each('["Ipsum", "Mockley", "Stubwell", "Dryrun"]') n, json_each('["hall", "terrace", "gallery"]') a)
+      SELECT guests.*, table_no, min(seats * 100 + table_no) AS fit FROM guests JOIN tables USING (area)
+      WHERE seats >= size AND table_no NOT IN (SELECT table_no FROM parties) GROUP BY surname, area
+    sample: 8
+    prompt:
+      - Got a group at the door, name of $surname, no allergies. They want the $area. Can you seat them?
+      - Seat the $surname party in the $area, please. Just walked in, no allergies.
+    asks: true
+    example_reply: How many people are in the party?
+    then:
+      - prompt:
+          - Sorry, there's $size of them.
+          - Just counted, $size people.
+        solution:
+          - free_tables: {area: $area}
+          - seat_party: {surname: $surname, size: $size, table_no: $table_no}
+        mentions: [$table_no]
+        example_reply: The $surname party is at table $table_no in the $area.
+
+  same_for_another_table:
+    topology: lookup -> eligibility -> create
+    for_each: >-
+      WITH safe AS (
+        SELECT table_no, party_id, dish, price FROM parties, dishes
+        WHERE allergies ->> 0 NOT IN (SELECT value FROM json_each(allergens))
+          AND (party_id, dish) NOT IN (SELECT party_id, dish FROM orders))
+      SELECT a.table_no, a.party_id, dish, 1 + (a.price + a.table_no) % 3 AS quantity,
+             b.table_no AS other_table, b.party_id AS other_party
+      FROM safe a JOIN safe b USING (dish) WHERE a.table_no <> b.table_no
+    sample: 7
+    prompt: &quick_order
+      - Can I get $quantity of the $dish for table $table_no?
+      - New order for table $table_no, $quantity of the $dish.
+    solution: &ring_up
+      - get_table: {table_no: $table_no}
+      - menu: {dish: $dish}
+      - place_order: {party_id: $party_id, dish: $dish, quantity: $quantity}
+        as: placed
+    must_call: [get_table, menu]
+    mentions: [$placed.order_id]
+    example_reply: That is $quantity of the $dish for table $table_no, as order $placed.order_id.
+    then:
+      - prompt:
+          - And exactly the same for table $other_table.
+          - Table $other_table overheard and wants that too, same number.
+        solution:
+          - get_table: {table_no: $other_table}
+          - place_order: {party_id: $other_party, dish: $dish, quantity: $quantity}
+            as: second
+        must_call: [get_table]
+        mentions: [$second.order_id]
+        example_reply: Table $other_table is getting $quantity of the $dish too, as order $second.order_id.
+
+  scratch_that:
+    topology: lookup -> eligibility -> create -> delete -> create
+    for_each: >-
+      WITH safe AS (
+        SELECT table_no, party_id, dish, course, price FROM parties, dishes
+        WHERE allergies ->> 0 NOT IN (SELECT value FROM json_each(allergens))
+          AND (party_id, dish) NOT IN (SELECT party_id, dish FROM orders))
+      SELECT table_no, party_id, a.dish, b.dish AS instead, 1 + (a.price + table_no) % 3 AS quantity
+      FROM safe a JOIN safe b USING (table_no, party_id, course) WHERE a.dish <> b.dish
+    sample: 10
+    prompt: *quick_order
+    solution: *ring_up
+    must_call: [get_table, menu]
+    mentions: [$placed.order_id]
+    example_reply: That is $quantity of the $dish for table $table_no, as order $placed.order_id.
+    then:
+      - prompt:
+          - Scratch that, they want the $instead instead. Same number.
+          - Ugh, they've changed their minds. Swap what you just rang up for as many of the $instead.
+        solution:
+          - menu: {dish: $instead}
+          - cancel_order: {order_id: $placed.order_id}
+          - place_order: {party_id: $party_id, dish: $instead, quantity: $quantity}
+            as: second
+        must_call: [menu]
+        mentions: [$second.order_id]
+        example_reply: I cancelled the $dish and rang up $quantity of the $instead, as order $second.order_id.
