@@ -7,6 +7,7 @@ instructions: |
   - A replacement card keeps the daily limit of the card that it replaces. Cancel the old card first.
   - When a customer closes their savings account, its standing orders and its whole balance go to their current account.
   - No account may be closed while the customer has a disputed card payment. The system will not stop you, so look first.
+  - Never guess a sum or a date: ask. If the caller wants you to check with them first, change nothing until they agree.
   When a rule forbids a request, change nothing and tell the caller why, with the paying account's available funds or the
   disputed payment's id. Speak in short, whole sentences, and when you have changed something, read back:
   - the new balance of the account that received money, also when you close a savings account;
@@ -395,3 +396,84 @@ tasks:
     answer: $payment_id
     refuses: true
     example_reply: I cannot close your savings account while card payment $payment_id is in dispute.
+
+  order_without_amount:
+    topology: lookup -> create
+    for_each: >-
+      SELECT email, passcode, account_no, kind, value AS payee, 31 + balance % 55 AS amount, 1 + balance % 28 AS day
+      FROM customers JOIN accounts USING (customer_id), json_each('["Hilltop Tennis", "Maple Storage"]')
+    sample: 7
+    prompt:
+      - Hi, it's $email, passcode $passcode. I'd like to pay "$payee" from my $kind account on day $day of each month.
+      - Can you set up a standing order to "$payee" for day $day, out of my $kind account? I'm $email, passcode $passcode.
+    asks: true
+    example_reply: Certainly. How much should it pay each month?
+    then:
+      - prompt:
+          - Oh, sorry, it's £$amount a month.
+          - Let me find their letter... $amount pounds.
+        solution:
+          - *identify
+          - create_order: {account_no: $account_no, payee: $payee, amount: $amount, day: $day}
+            as: order
+        must_call: [identify]
+        mentions: [$order.order_id]
+        example_reply: Standing order $order.order_id will pay $payee £$amount on day $day of every month.
+
+  confirm_stop_order:
+    topology: lookup -> join -> delete
+    for_each: >-
+      SELECT email, passcode, account_no, order_id, payee, amount
+      FROM customers JOIN accounts USING (customer_id) JOIN standing_orders USING (account_no)
+    sample: 12
+    prompt:
+      - >-
+        It's $email, passcode $passcode. I want to stop my standing order to "$payee", but tell me how much it pays and
+        check with me first.
+      - >-
+        How much is my standing order to "$payee"? I'd like it stopped, but ask me before you do. I'm $email, passcode
+        $passcode.
+    solution:
+      - *identify
+      - list_orders: {account_no: $account_no}
+    must_call: [identify]
+    mentions: [$amount]
+    asks: true
+    example_reply: Your standing order to $payee pays £$amount a month. Shall I stop it?
+    then:
+      - prompt:
+          - That much? Yes, stop it.
+          - Yes please, go ahead.
+        solution:
+          - cancel_order: {order_id: $order_id}
+        mentions: [$order_id]
+        example_reply: I have stopped standing order $order_id to $payee.
+
+  correct_the_amount:
+    topology: lookup -> capacity -> transfer
+    for_each: >-
+      SELECT email, passcode, a.account_no AS payer, a.kind, b.account_no AS receiver, b.kind AS other_kind,
+             160 + customer_id % 7 * 20 AS amount, 35 + customer_id % 5 * 15 AS excess,
+             125 + customer_id % 7 * 20 - customer_id % 5 * 15 AS meant
+      FROM customers JOIN accounts a USING (customer_id) JOIN accounts b USING (customer_id) WHERE a.kind <> b.kind
+    sample: 6
+    prompt:
+      - Hello, it's $email, passcode $passcode. Could you move £$amount from my $kind account to my $other_kind account?
+      - I need £$amount put into my $other_kind account from my $kind account. I'm $email, passcode $passcode.
+    solution:
+      - *identify
+      - transfer: {from_account: $payer, to_account: $receiver, amount: $amount}
+        as: moved
+    must_call: [identify]
+    mentions: [$moved.to_balance]
+    example_reply: I have moved £$amount, and your $other_kind account now holds £$moved.to_balance.
+    then:
+      - prompt:
+          - Oh no, I got that wrong. I only meant to move £$meant. Can you send the difference back?
+          - Actually, that's too much. It should have been £$meant, so put the rest back where it came from.
+        solution:
+          - transfer: {from_account: $receiver, to_account: $payer, amount: $excess}
+            as: back
+        derived: [amount]
+        mentions: [$back.to_balance]
+        example_reply: I have moved £$excess back, and your $kind account now holds £$back.to_balance.

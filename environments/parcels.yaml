@@ -7,6 +7,7 @@ instructions: |
   - A parcel under a customs hold may not be loaded. The scanner does not check this, so you must.
   - Duty comes out of the sender's prepaid balance. Pay it only when asked to.
   - An address can be changed only until the parcel is loaded.
+  - When someone wants you to check with them first, change nothing until they have agreed.
   If a rule forbids a request, change nothing and explain why in a sentence, with the id of the customs hold, or of the
   route that the parcel is already on. Answer a question in a sentence too. After a change, confirm briefly: give the id of
   the route that you loaded or unloaded, or the new address with its postcode.
@@ -331,3 +332,86 @@ tasks:
         each: $loaded
     mentions: [$route_id]
     example_reply: I unloaded all $aboard parcels from route $route_id, and they are back in the depot.
+
+  confirm_duty:
+    topology: lookup -> join -> delete -> search -> selection -> schedule
+    for_each: >-
+      SELECT tracking, hold_id, duty, depot, p.destination, r.route_id, min(hours) AS hours
+      FROM parcels p JOIN holds USING (tracking) JOIN routes r ON origin = depot AND r.destination = p.destination
+      WHERE kg <= max_kg AND hazmat >= hazardous GROUP BY tracking
+    sample: 9
+    prompt:
+      - I need $tracking cleared through customs and loaded. Tell me what the duty is, and check with me before you pay it.
+      - Customs has got $tracking. How much do they want? I'd like it paid and the parcel loaded, but ask me first.
+    solution:
+      - track: {tracking: $tracking}
+      - get_hold: {hold_id: $hold_id}
+    mentions: [$duty]
+    asks: true
+    example_reply: The duty on $tracking is $duty euros. Shall I pay it from the sender's balance and load the parcel?
+    then:
+      - prompt:
+          - Fine, pay it and get it loaded.
+          - Yes, that's OK. Go ahead with both.
+        solution:
+          - pay_duty: {hold_id: $hold_id}
+          - list_routes: {origin: $depot, destination: $destination}
+          - load_parcel: {tracking: $tracking, route_id: $route_id}
+        mentions: [$route_id]
+        example_reply: The duty is paid, and $tracking is loaded on $route_id.
+
+  dispatch_another:
+    topology: lookup -> search -> selection -> schedule
+    # The two parcels wait in different depots, so that neither takes up room on the other's route.
+    for_each: &two_parcels >-
+      WITH best AS (
+        SELECT tracking, depot, p.destination, r.route_id, min(hours)
+        FROM parcels p JOIN routes r ON origin = depot AND r.destination = p.destination
+        WHERE kg <= max_kg AND hazmat >= hazardous AND tracking NOT IN (SELECT tracking FROM holds) GROUP BY tracking)
+      SELECT a.tracking, a.depot, a.destination, a.route_id, b.tracking AS other, b.depot AS other_depot,
+             b.destination AS other_destination, b.route_id AS other_route
+      FROM best a JOIN best b ON a.depot <> b.depot
+    sample: 6
+    prompt: &load_one
+      - Can you get $tracking onto a truck for me?
+      - Parcel $tracking is ready to go. Load it, please.
+    solution: &load_first
+      - track: {tracking: $tracking}
+      - list_routes: {origin: $depot, destination: $destination}
+      - load_parcel: {tracking: $tracking, route_id: $route_id}
+    must_call: [track]
+    mentions: [$route_id]
+    example_reply: Parcel $tracking is loaded on $route_id.
+    then:
+      - prompt:
+          - Cheers. Same again for $other.
+          - Great, and $other as well, please.
+        solution:
+          - track: {tracking: $other}
+          - list_routes: {origin: $other_depot, destination: $other_destination}
+          - load_parcel: {tracking: $other, route_id: $other_route}
+        must_call: [track]
+        mentions: [$other_route]
+        example_reply: Parcel $other is loaded on $other_route.
+
+  wrong_parcel:
+    topology: lookup -> schedule -> relation_update -> search -> selection -> schedule
+    for_each: *two_parcels
+    sample: 10
+    prompt: *load_one
+    solution: *load_first
+    must_call: [track]
+    mentions: [$route_id]
+    example_reply: Parcel $tracking is loaded on $route_id.
+    then:
+      - prompt:
+          - Hold on, I read the wrong label. Take that one off again, and send $other instead.
+          - Sorry, change of plan. That one stays in the depot, and it's $other that needs loading.
+        solution:
+          - unload_parcel: {tracking: $tracking}
+          - track: {tracking: $other}
+          - list_routes: {origin: $other_depot, destination: $other_destination}
+          - load_parcel: {tracking: $other, route_id: $other_route}
+        must_call: [track]
+        mentions: [$other_route]
+        example_reply: I took $tracking off $route_id, and loaded $other on $other_route.

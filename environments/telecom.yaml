@@ -7,6 +7,7 @@ instructions: |
   3. A number may be ported out only when its account has no arrears. Porting ends the line's add-ons, so remove
      them first. Nothing in the system enforces either rule.
   4. "Spare" data is what a line has left this month. It can be gifted between lines of one account.
+  5. Ask for an email or PIN that you need and have not been given. If the caller wants to be asked first, wait for their yes.
   If a rule forbids the request, change nothing and explain the obstacle to the caller in a sentence: state the arrears in
   cents, or the name of the line's plan. Answer a question in a sentence, and keep amounts in cents. Confirm a change with
   the number of each line that you changed, and with its new plan, add-on or carrier.
@@ -314,3 +315,82 @@ tasks:
     example_reply: >-
       I put $bill.lines.0.phone, $bill.lines.1.phone and $bill.lines.2.phone on $plan, and added roaming to
       each.
+
+  missing_pin:
+    topology: authorize -> update
+    for_each: >-
+      SELECT email, pin, phone, p.plan FROM lines l JOIN accounts USING (account) JOIN plans p ON p.plan <> l.plan
+      WHERE data_gb >= usual_gb
+    sample: 6
+    prompt:
+      - Hi, can you put $phone on the $plan plan? My email is $email.
+      - It's $email here. I'd like to switch $phone over to $plan.
+    asks: true
+    example_reply: Certainly. What is your PIN, please?
+    then:
+      - prompt:
+          - Oh, of course. It's $pin.
+          - Let me think... my PIN is $pin.
+        solution:
+          - verify_caller: *caller
+          - change_plan: {phone: $phone, plan: $plan}
+        must_call: [verify_caller]
+        mentions: [$phone, $plan]
+        example_reply: Thank you. Line $phone is now on $plan.
+
+  confirm_port:
+    topology: authorize -> lookup -> eligibility -> delete -> transition
+    for_each: >-
+      SELECT email, pin, phone, '["Northwave", "Quillnet", "Tessera"]' ->> (usual_gb % 3) AS carrier,
+             group_concat(addon, ' and ') AS losses
+      FROM lines JOIN accounts USING (account) JOIN subscriptions USING (phone) GROUP BY phone
+    sample: 10
+    prompt:
+      - I want to take $phone to $carrier. Tell me which add-ons I'd lose, and check with me first. I'm $email, PIN $pin.
+      - It's $email, PIN $pin. Which add-ons end if $phone moves to $carrier? I'd like it ported, but ask me before you start.
+    solution:
+      - verify_caller: *caller
+      - get_line: {phone: $phone}
+        as: line
+    mentions: [$line.addons]
+    asks: true
+    example_reply: Porting $phone to $carrier would end $losses, and is final. Shall I go ahead?
+    then:
+      - prompt:
+          - I can live with that. Yes, port it.
+          - That's fine, go ahead.
+        solution:
+          - remove_addon: {phone: $phone, addon: $it}
+            each: $line.addons
+          - port_out: {phone: $phone, carrier: $carrier}
+        must_call: [verify_caller]
+        mentions: [$phone, $carrier]
+        example_reply: I have ended the add-ons on $phone and ported it to $carrier.
+
+  same_on_other_lines:
+    topology: authorize -> relation_update -> search -> batch_update
+    for_each: >-
+      SELECT email, pin, account, l.phone, addon, min(o.phone) AS second, max(o.phone) AS third
+      FROM lines l JOIN accounts USING (account) JOIN lines o USING (account), addons
+      WHERE o.phone <> l.phone AND NOT premium_only GROUP BY l.phone, addon
+    sample: 9
+    setup: DELETE FROM subscriptions WHERE addon = $addon AND phone IN ($phone, $second, $third)
+    prompt:
+      - Hi, it's $email, PIN $pin. Could you add $addon to $phone?
+      - I'd like the $addon add-on on $phone, please. My email's $email and the PIN is $pin.
+    solution:
+      - verify_caller: *caller
+      - add_addon: {phone: $phone, addon: $addon}
+    must_call: [verify_caller]
+    mentions: [$phone, $addon]
+    example_reply: I have added $addon to $phone.
+    then:
+      - prompt:
+          - Great. Can you do the same for my other two lines?
+          - Thanks. The rest of the lines on my account should have that as well.
+        solution:
+          - get_bill: {account: $account}
+          - add_addon: {phone: $second, addon: $addon}
+          - add_addon: {phone: $third, addon: $addon}
+        mentions: [$second, $third, $addon]
+        example_reply: I have added $addon to $second and $third as well.
