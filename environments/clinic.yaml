@@ -7,6 +7,7 @@ instructions: |
   by today. Record a referral only when a doctor asks for it. If the referral has expired, book nothing, and explain that
   with the date on which it expired.
   When the centre cancels an appointment, send the patient a "cancelled" notice. Send no notice in any other case.
+  If you cannot tell which patient you have, ask. If someone wants you to check with them first, wait for their yes.
   Talk as you would at the desk, in a sentence or two. Give the day and time of an appointment that you book or cancel
   for a patient, and only the new day and time of one that you move. Read back a new phone number, and when you clear a diary,
   say whose it was. So that nobody turns up at the wrong hour, do not mention other slots, appointments, rooms or referrals.
@@ -344,3 +345,75 @@ tasks:
     partial_credit: true
     mentions: [$doctor]
     example_reply: I have cancelled every appointment of Dr $doctor, and sent each patient a notice.
+
+  which_namesake:
+    topology: lookup -> update
+    for_each: SELECT name, born, patient_id, '555-01' || (80 + row_number() OVER (ORDER BY born)) AS phone FROM patients
+    sample: 10
+    prompt:
+      - Hello, it's "$name". I've got a new phone number, $phone. Could you put it on my record?
+      - My name's "$name", and you still have my old number. Please change it to $phone.
+    asks: true
+    example_reply: Of course. What is your date of birth, please?
+    then:
+      - prompt:
+          - Sure, I was born on $born.
+          - My date of birth? It's $born.
+        solution:
+          - find_patient: {name: $name}
+          - update_contact: {patient_id: $patient_id, contact: {phone: $phone}}
+        mentions: [$phone]
+        example_reply: Thank you. Your phone number is now $phone.
+
+  confirm_call_off:
+    topology: lookup -> join -> delete
+    for_each: >-
+      SELECT name, born, patient_id, slot_id, day, time
+      FROM patients JOIN appointments USING (patient_id) JOIN slots USING (slot_id)
+    sample: 9
+    prompt:
+      - It's "$name", born $born. I think I have to cancel my appointment. Tell me the day and time, and check with me first.
+      - What day and time is my appointment? I'd like to cancel it, but ask me before you do. I'm "$name", born $born.
+    solution:
+      - find_patient: {name: $name}
+      - list_appointments: {patient_id: $patient_id}
+    mentions: [$time]
+    asks: true
+    example_reply: Your appointment is on $day at $time. Shall I cancel it?
+    then:
+      - prompt:
+          - Yes, I'm at work then. Cancel it, please.
+          - I thought so. Go ahead and cancel, I don't need another one.
+        solution:
+          - cancel: {slot_id: $slot_id}
+        mentions: [$time]
+        example_reply: I have cancelled your appointment on $day at $time.
+
+  later_after_all:
+    topology: lookup -> search -> schedule -> delete -> schedule
+    for_each: >-
+      SELECT name, born, patient_id, doctor, date($today, (8 + substr(born, 10) % 2) || ' days') AS from_day,
+             date($today, (10 + substr(patient_id, 3) / 7 % 2) || ' days') AS later
+      FROM patients
+    sample: 6
+    prompt:
+      - Hi, it's "$name", born $born. I need one more general appointment, the first you have from $from_day on.
+      - Could you book me an extra general appointment, the earliest on or after $from_day? I'm "$name", born $born.
+    solution:
+      - find_patient: {name: $name}
+      - free_slots: {doctor: $doctor, from_day: $from_day}
+        as: free
+      - book: {patient_id: $patient_id, slot_id: $free.0.slot_id}
+    mentions: [$free.0.time]
+    example_reply: I have booked you in with Dr $doctor on $free.0.day at $free.0.time.
+    then:
+      - prompt:
+          - Oh wait, I'm away that day. Can you make it the earliest on or after $later instead?
+          - Sorry, I've just seen my calendar, and that won't work. Move it to the first free slot from $later on.
+        solution:
+          - free_slots: {doctor: $doctor, from_day: $later}
+            as: next
+          - cancel: {slot_id: $free.0.slot_id}
+          - book: {patient_id: $patient_id, slot_id: $next.0.slot_id}
+        mentions: [$next.0.time]
+        example_reply: No problem, I have moved it to $next.0.day at $next.0.time.

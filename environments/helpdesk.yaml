@@ -12,6 +12,7 @@ instructions: |
   ## Accounts
   Unlock an account only if the caller gives the badge number on record. If it differs, change nothing, say so, and give
   the username of their manager, who can vouch for them.
+  If they have given no badge number yet, just ask for it.
   ## Replies
   Write a sentence or two. Give the number of each ticket that you route or close, the technician you routed it to, and the
   username of an account that you unlock. Do not quote other tickets, usernames or totals, or the technicians you passed over.
@@ -328,3 +329,83 @@ tasks:
     example_reply: >-
       I have handed over Eden's tickets: $moves.0.ticket to $moves.0.to, $moves.1.ticket to $moves.1.to, $moves.2.ticket to
       $moves.2.to, $moves.3.ticket to $moves.3.to, $moves.4.ticket to $moves.4.to and $moves.5.ticket to $moves.5.to.
+
+  unlock_without_badge:
+    topology: authorize -> lookup -> update
+    for_each: SELECT username, badge FROM users
+    sample: 7
+    setup: *lock
+    prompt:
+      - Hey, it's $username. I've locked myself out again. Can you let me back in?
+      - My account's locked and I have a meeting in five minutes. The username is $username.
+    asks: true
+    example_reply: I can help with that. What is your badge number?
+    then:
+      - prompt:
+          - One sec, it's on my lanyard... $badge.
+          - Sure, my badge says $badge.
+        solution:
+          - get_user: {username: $username}
+          - unlock_account: {username: $username}
+        must_call: [get_user]
+        mentions: [$username]
+        example_reply: That matches our record, so I have unlocked $username.
+
+  escalate_another:
+    topology: lookup -> search -> selection -> relation_update
+    for_each: >-
+      WITH best AS (
+        SELECT ticket, username, category, t.technician, min(backlog) FROM tickets, technicians t, json_each(skills)
+        WHERE value = category AND tier = 2 AND on_shift GROUP BY ticket)
+      SELECT a.ticket, a.category, a.technician, b.username, b.ticket AS other, b.category AS other_category,
+             b.technician AS other_technician
+      FROM best a JOIN best b ON a.category <> b.category
+    sample: 13
+    prompt:
+      - Ticket $ticket has been stuck for days. Can you escalate it?
+      - I'm getting complaints about ticket $ticket. Escalate it, please.
+    solution:
+      - get_ticket: {ticket: $ticket}
+      - roster: {category: $category}
+      - set_priority: {ticket: $ticket, priority: urgent}
+      - assign: {ticket: $ticket, technician: $technician}
+    mentions: [$ticket, $technician]
+    example_reply: Ticket $ticket is now urgent, and $technician at tier 2 has it.
+    then:
+      - prompt:
+          - Thanks. Do the same with the one that $username has open.
+          - Good. While you're at it, $username has one open that needs the same treatment.
+        solution:
+          - search_tickets: {username: $username}
+          - roster: {category: $other_category}
+          - set_priority: {ticket: $other, priority: urgent}
+          - assign: {ticket: $other, technician: $other_technician}
+        mentions: [$other, $other_technician]
+        example_reply: Ticket $other is now urgent too, and I have routed it to $other_technician.
+
+  close_instead_of_escalating:
+    topology: lookup -> search -> selection -> eligibility -> transition
+    for_each: >-
+      SELECT ticket, category, t.technician, min(backlog) AS load,
+             iif(ticket % 2, 'fixed by an update', 'solved by a reboot') AS resolution
+      FROM tickets, technicians t, json_each(skills) WHERE value = category AND tier = 2 AND on_shift GROUP BY ticket
+    sample: 5
+    prompt:
+      - I'd like ticket $ticket escalated, but tell me who would get it and check with me before you change anything.
+      - Who would ticket $ticket go to if we escalated it? Ask me for the go-ahead before you touch it.
+    solution:
+      - get_ticket: {ticket: $ticket}
+      - roster: {category: $category}
+    mentions: [$technician]
+    asks: true
+    example_reply: Ticket $ticket would go to $technician at tier 2. Shall I escalate it?
+    then:
+      - prompt:
+          - Actually, don't. I've just heard it was "$resolution", so close it with that instead.
+          - No, forget the escalation, it's working again. Just close it as "$resolution".
+        solution:
+          - get_ticket: {ticket: $ticket}
+          - close_tickets: {tickets: [$ticket], resolution: $resolution}
+        must_call: [get_ticket]
+        mentions: [$ticket]
+        example_reply: I have closed ticket $ticket as "$resolution".

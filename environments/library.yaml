@@ -6,6 +6,7 @@ instructions: |
   - Members with unpaid fines may not borrow. Take a payment only when the member offers one.
   - A loan may not be renewed while another member has a hold on the book, so look before you renew.
   - Holds are served oldest first.
+  - If you need something that you cannot look up, such as the email of whoever is borrowing, ask for it.
   If a rule forbids the request, change nothing and say why, giving the fines owed, or the id of the member with the hold.
   Answer in a friendly sentence. When you lend or renew a book, give its title and the date it is due. When you place a hold,
   name the book. Do not bring up other books or their dates, or any member's id or email but the one that is called for.
@@ -322,3 +323,80 @@ tasks:
     partial_credit: true
     mentions: [$loans.0.books_out]
     example_reply: I have checked in all $loans.0.books_out books that $email had on loan.
+
+  who_is_borrowing:
+    topology: lookup -> eligibility -> relation_update
+    for_each: SELECT member_id, email, title FROM members, books WHERE title NOT IN (SELECT title FROM loans)
+    sample: 5
+    prompt:
+      - Hi! I'd like to take out "$title", please.
+      - I've just found "$title" on the shelf. Can I borrow it?
+    asks: true
+    example_reply: Of course! What is the email address on your membership?
+    then:
+      - prompt:
+          - Oh, right, I'm under $email.
+          - My email is $email.
+        solution:
+          - find_member: {email: $email}
+          - lend: {member_id: $member_id, title: $title}
+            as: loan
+        mentions: [$title, $loan.due]
+        example_reply: Thank you, "$title" is yours until $loan.due.
+
+  renew_the_other:
+    topology: lookup -> eligibility -> transition -> search -> transition
+    for_each: >-
+      SELECT member_id, email, l.title, b.title AS other, date(due, (2 + pages % 5) || ' days') AS other_due
+      FROM loans l JOIN members USING (member_id), books b WHERE b.title NOT IN (SELECT title FROM loans)
+    sample: 11
+    setup: INSERT INTO loans VALUES ($other, $member_id, $other_due)
+    prompt:
+      - Hello, it's $email. I'm only halfway through "$title". Could you renew it?
+      - Can I keep "$title" a bit longer? Please renew it. I'm $email.
+    solution:
+      - get_book: {title: $title}
+      - renew: {title: $title}
+        as: loan
+    must_call: [get_book]
+    mentions: [$title, $loan.due]
+    example_reply: I have renewed "$title", and it is now due on $loan.due.
+    then:
+      - prompt:
+          - Lovely. Could you do the same for the other one I've got out?
+          - Thanks! I have one more at home, I forget what it's called. That one too, please.
+        solution:
+          - find_member: {email: $email}
+          - list_loans: {member_id: $member_id}
+          - get_book: {title: $other}
+          - renew: {title: $other}
+            as: second
+        must_call: [get_book]
+        mentions: [$other, $second.due]
+        example_reply: I have renewed "$other" as well, and it is now due on $second.due.
+
+  another_book_instead:
+    topology: lookup -> relation_update -> delete -> relation_update
+    for_each: >-
+      WITH shelf AS (SELECT title, days FROM books WHERE title NOT IN (SELECT title FROM loans))
+      SELECT member_id, email, a.title, b.title AS instead FROM members, shelf a JOIN shelf b ON a.days <> b.days
+    sample: 9
+    prompt:
+      - Hi, I'm $email. I'll take "$title", please.
+      - Could you put "$title" on my card? It's $email.
+    solution:
+      - find_member: {email: $email}
+      - lend: {member_id: $member_id, title: $title}
+        as: loan
+    mentions: [$title, $loan.due]
+    example_reply: Here you are, "$title" is due on $loan.due.
+    then:
+      - prompt:
+          - Oh, hang on, I've read this one! Have it back, and I'll borrow "$instead" instead.
+          - Sorry, I've changed my mind. Can I hand that back and take "$instead"?
+        solution:
+          - take_back: {title: $title}
+          - lend: {member_id: $member_id, title: $instead}
+            as: second
+        mentions: [$instead, $second.due]
+        example_reply: No trouble, I have checked that one in, and "$instead" is yours until $second.due.

@@ -6,6 +6,7 @@ instructions: |
     has that many watts spare. Nothing else will stop the fuse from blowing.
   - A scene that a schedule uses may not be deleted, unless you are told to remove the schedule too.
   - Touch only what you are asked to.
+  - If you are told to check first, ask, and touch nothing until you hear a yes.
   You are heard, not read, so speak in a short sentence, and skip the levels, watts and times of other devices and scenes.
   If you cannot do something because of these rules, change nothing and say why, with the circuit's spare watts or the
   schedule's id. When you have done something, say back the level or the time that you set, or the name of the scene that
@@ -322,3 +323,80 @@ tasks:
         each: $load.devices_on
     mentions: [$circuit]
     example_reply: Everything on circuit $circuit is now at level 0.
+
+  confirm_delete_scene:
+    topology: lookup -> eligibility -> delete
+    for_each: SELECT name, scene_id, schedule_id, time FROM scenes JOIN schedules USING (scene_id)
+    sample: 7
+    prompt:
+      - I want the $name scene gone, schedule and all. But tell me what time it runs and check with me first.
+      - What time does the $name scene go off? I'd like to delete it and its schedule, but ask me before you do.
+    solution:
+      - get_scene: {name: $name}
+    mentions: [$time]
+    asks: true
+    example_reply: The $name scene runs at $time. Shall I delete it and its schedule?
+    then:
+      - prompt:
+          - Yeah, nobody's home then. Delete them both.
+          - Yes, go ahead.
+        solution:
+          - remove_schedule: {schedule_id: $schedule_id}
+          - delete_scene: {scene_id: $scene_id}
+        mentions: [$name]
+        example_reply: I have deleted the $name scene and its schedule.
+
+  heat_another_room:
+    topology: lookup -> capacity -> update
+    for_each: >-
+      SELECT a.room, a.device_id, a.circuit, b.room AS other, b.device_id AS other_device, b.circuit AS other_circuit,
+             35 + (a.watts + b.watts) % 11 * 5 AS wanted
+      FROM devices a JOIN devices b USING (kind) WHERE kind = 'heater' AND a.circuit <> b.circuit
+    sample: 8
+    prompt:
+      - Brr. Put the $room heater on at $wanted, would you?
+      - Can you warm up the $room? Heater to $wanted.
+    solution:
+      - list_devices: {room: $room}
+      - circuit_load: {circuit: $circuit}
+      - set_level: {device_id: $device_id, level: $wanted}
+    must_call: [circuit_load]
+    mentions: [$wanted]
+    example_reply: The $room heater is on at level $wanted.
+    then:
+      - prompt:
+          - And the same in the $other.
+          - Thanks. Do that for the $other too.
+        solution:
+          - list_devices: {room: $other}
+          - circuit_load: {circuit: $other_circuit}
+          - set_level: {device_id: $other_device, level: $wanted}
+        must_call: [circuit_load]
+        mentions: [$wanted]
+        example_reply: The $other heater is on at level $wanted too.
+
+  wrong_room:
+    topology: lookup -> update -> lookup -> update
+    for_each: >-
+      SELECT kind, a.room, a.device_id, a.level AS before, b.room AS other, b.device_id AS other_device,
+             13 + (a.watts + b.watts) % 8 * 10 AS wanted
+      FROM devices a JOIN devices b USING (kind) WHERE kind <> 'heater' AND a.room <> b.room AND a.level > 0
+    sample: 10
+    prompt:
+      - Turn the $room $kind to $wanted, please.
+      - Can you put the $kind in the $room on $wanted?
+    solution:
+      - list_devices: {room: $room}
+      - set_level: {device_id: $device_id, level: $wanted}
+    mentions: [$wanted]
+    example_reply: The $room $kind is now at level $wanted.
+    then:
+      - prompt:
+          - Oops, I meant the one in the $other. Do that one instead, and put the first back how it was.
+          - No, wait, wrong room. Undo that, and do it in the $other.
+        solution:
+          - set_level: {device_id: $device_id, level: $before}
+          - list_devices: {room: $other}
+          - set_level: {device_id: $other_device, level: $wanted}
+        mentions: [$wanted]
+        example_reply: The $room $kind is back at $before, and the $other $kind is now at $wanted.
