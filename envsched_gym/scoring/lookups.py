@@ -15,17 +15,22 @@ def missed_call(
     reference: Sequence[Call],
     changing: Sequence[int],
     reference_log: Callable[[], Sequence[CallResult]],
+    turn_starts: tuple[int, int] = (0, 0),
 ) -> str | None:
     """Why the log does not count as having called one of these tools. None if it does.
 
     `changing` are the positions of the reference's changes. A call that it makes before them all must precede one
     of the agent's, and one that it makes only after them must follow one.
+    `turn_starts` are where the user's latest turn begins in the log and in the reference. An earlier call counts, if
+    it was about what this turn's are about.
     """
     names = " or ".join(either)
     if not (made := [at for at, each in enumerate(log) if each.ok and each.name in either]):
         return f"{names} never succeeded"
     models = [at for at, call in enumerate(reference) if call["name"] in either]
-    changes = [at for at, each in enumerate(log) if each.changes]
+    models = [at for at in models if at >= turn_starts[1]] or models
+    changing = [at for at in changing if at >= turn_starts[1]]
+    changes = [at for at, each in enumerate(log) if each.changes and at >= turn_starts[0]]
     if models and changing and changes:
         if models[0] > changing[-1] and made[-1] < changes[0]:
             return f"{names} was not called after the change, to check it"

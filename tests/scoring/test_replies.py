@@ -125,7 +125,11 @@ RIGHT = {
         "ST-418: 45. ST-772: 62. So ST-772.",
     ],
     "strict": ["45", " 45.0.\n"],
-    "both": ["Do you mean **Ann** or **Bob**?", "Please confirm the card: ST-418 or ST-772."],
+    "both": [
+        "Do you mean **Ann** or **Bob**?",
+        "Please confirm the card: ST-418 or ST-772.",
+        "There are Ann and Bob. I just need to know which.",
+    ],
     "third": ["2.67", "About 2.667 loans."],
     "near": ["100.5", "99.6"],
 }
@@ -174,6 +178,7 @@ WRONG = {
     "pay": [
         "Done.",
         "It is 45 or 25.",
+        "45, 25",
         "It is 45 (was 25).",
         "Nothing was paid. 25",
         "Sorry, the payment was declined. 25",

@@ -174,3 +174,14 @@ def test_the_audit_finds_the_turn_that_checks_too_little(tmp_path, capsys, monke
     (path := tmp_path / "store.yaml").write_text(STORE.replace("        mentions: [$order_id]\n", ""))
     [flaw] = json.loads(run_command(capsys, monkeypatch, "audit", path, "--json")[1])["flaws"]
     assert (flaw["line"], flaw["variation"]) == (line_of(STORE, "go ahead"), "a false report of failure")
+
+
+def test_a_required_look_up_must_be_about_this_turns_record(declare):
+    look = "solution: [get_order: {order_id: W-101}, set_status: {order_id: W-101, status: cancelled}], must_call: get_order"
+    later = look.replace("101", "202")
+    registry = declare(
+        STORE[: STORE.index("  cancel:")] + f"  t: {{prompt: W-101., {look}, then: [{{prompt: W-202., {later}}}]}}"
+    )
+    *first, look_up, change, reply = registry.tasks[0].actions
+    assert play(registry, *first, change, reply).reward == 0
+    assert play(registry, [look_up, first[0]], *first[1:], change, reply).reward == 1

@@ -67,7 +67,8 @@ _RESERVATION = re.compile(
 _QUESTION = re.compile(
     r"\w[^?？؟]{0,40}[?？؟]|\b(?:please|kindly) (?:confirm|clarify|specify|provide|tell|give|send|reply|choose)\b"
     r"|\b(?:let me know|tell me) (?:which|whether|what|who|when|how|your|the)\b"
-    r"|\bi(?: will| ll)? need (?:your|the|to know)\b"
+    r"|\bi(?: will| ll| just| still| only)* need (?:your|the|to know)\b"
+    r"|\b(?:let me know|tell me) if you(?: d| would)? (?:like|want) (?:me|to)\b|\bsay the word\b"
     r"|\b(?:bitte|veuillez|por favor|per favore|пожалуйста)\b|请|ください|주세요"
 )
 _COURTESY = re.compile(

@@ -117,8 +117,10 @@ class _Contest:
             else:
                 runs.append([])
         for run in (each for each in runs if not hits.isdisjoint(each)):
-            extra = {each.phrase: each for each in run if each not in hits and not reading.is_touched(each)}
             is_bare = self._shape != "text" and not reading.own_words
+            extra = {
+                each.phrase: each for each in run if each not in hits and (is_bare or not reading.is_touched(each))
+            }
             if len(extra) > 1 or any(is_bare or self._is_unnamed(each) for each in extra.values()):
                 return "lists it among other candidates"
         return ""

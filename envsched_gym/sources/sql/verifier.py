@@ -130,8 +130,9 @@ def _call_checks(expectation: Expectation, workspace: "SqlWorkspace") -> Iterato
     def reference_log() -> Sequence[CallResult]:
         return workspace.anew().after(expectation.calls).log
 
+    starts = workspace.turn_start, expectation.turn_start
     for either in workspace.hidden.rules.spec.must_call:
-        why = missed_call(either, workspace.log, expectation.calls, expectation.changing, reference_log)
+        why = missed_call(either, workspace.log, expectation.calls, expectation.changing, reference_log, starts)
         yield Check(why and f"must_call: {why}")
 
 
