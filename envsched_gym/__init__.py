@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from envsched_gym.chat.endpoint import ServerError
     from envsched_gym.chat.format import ChatFormat
     from envsched_gym.chat.judge import Judge
+    from envsched_gym.chat.user import SimulatedUser
     from envsched_gym.core import Outcome, Start, Task, Transcript, Truncate, Verdict
     from envsched_gym.envs import Curriculum, make_vec
     from envsched_gym.envs.numeric import NumericView
@@ -34,6 +35,7 @@ _HOMES = {
     "chat.endpoint": ("ServerError",),
     "chat.format": ("ChatFormat",),
     "chat.judge": ("Judge",),
+    "chat.user": ("SimulatedUser",),
     "core": ("Outcome", "Start", "Task", "Transcript", "Truncate", "Verdict"),
     "envs": ("Curriculum", "make_vec"),
     "envs.numeric": ("NumericView",),
@@ -66,6 +68,7 @@ __all__ = [
     "RolloutGroup",
     "Scheduler",
     "ServerError",
+    "SimulatedUser",
     "SpecError",
     "Start",
     "State",

@@ -16,6 +16,10 @@ class UsageError(EnvSchedError, ValueError):
     """A caller passed a value that cannot be used, or made calls in the wrong order."""
 
 
+class NoUserError(UsageError):
+    """A task with a simulated user was started, and none is configured."""
+
+
 class UnknownNameError(EnvSchedError, KeyError):
     """A task, environment or strategy was asked for by a name that does not exist."""
 

@@ -11,6 +11,7 @@ import gymnasium
 
 from envsched_gym.bundled import DEFAULT_SUITE, ENVIRONMENTS
 from envsched_gym.chat.judge import Judge
+from envsched_gym.chat.users import UserFunction
 from envsched_gym.core import Environment, Task
 from envsched_gym.errors import EnvSchedError, UnknownNameError, UsageError, suggest
 from envsched_gym.graph import TaskGraph
@@ -36,19 +37,22 @@ class Registry:
         self._by_id = {task.id: task for task in self.tasks}
 
     @classmethod
-    def load(cls, *paths: str | PathLike[str], judge: Judge | None = None) -> Self:
+    def load(cls, *paths: str | PathLike[str], judge: Judge | None = None, user: UserFunction | None = None) -> Self:
         """Load folders, env files, suites, task tables and bundled environments by name; or else the bundled suite.
 
         Every solution is replayed. A `SpecError` lists all the faults that were found.
+        `user` plays the tasks that have a brief: a `SimulatedUser`, or a function that many threads may call at once.
         """
-        registry, faults = cls.inspect(*paths, judge=judge)
+        registry, faults = cls.inspect(*paths, judge=judge, user=user)
         faults.raise_any()
         return registry
 
     @classmethod
-    def inspect(cls, *paths: str | PathLike[str], judge: Judge | None = None) -> tuple[Self, Faults]:
+    def inspect(
+        cls, *paths: str | PathLike[str], judge: Judge | None = None, user: UserFunction | None = None
+    ) -> tuple[Self, Faults]:
         """Like `load`, but gives the sound environments and the faults of the others."""
-        environments, settings, suites, faults = load(map(Path, paths or [DEFAULT_SUITE]), judge)
+        environments, settings, suites, faults = load(map(Path, paths or [DEFAULT_SUITE]), judge, user=user)
         registry = cls(environments.values(), settings)
         for suite in () if faults else suites:
             registry._try_scheduler(suite, faults)

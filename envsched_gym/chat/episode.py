@@ -1,19 +1,19 @@
 """The one episode of every chat: it reads each action, runs its calls on a workspace, and keeps the transcript."""
 
-import asyncio
 import sys
 from collections.abc import Callable, Collection
 from concurrent.futures import Future
 from copy import copy
 from dataclasses import replace
-from functools import lru_cache
-from typing import Any, Protocol, Self
+from functools import lru_cache, partial
+from typing import Any, Protocol, Self, cast
 
 import orjson
 
 from envsched_gym.chat.actions import Move, Request, read_action
 from envsched_gym.chat.format import ChatFormat
-from envsched_gym.chat.overlap import wait_for
+from envsched_gym.chat.overlap import awaiting, wait_for
+from envsched_gym.chat.talk import AskUser, Talk, TalkWorkspace
 from envsched_gym.chat.text import read_turn, spoken_part
 from envsched_gym.checks import Count, Whole, checked
 from envsched_gym.core import (
@@ -29,6 +29,7 @@ from envsched_gym.core import (
     Workspace,
 )
 from envsched_gym.errors import UsageError
+from envsched_gym.spec import limits
 
 AskJudge = Callable[[dict[str, Any]], Future[Verdict]]
 
@@ -50,11 +51,14 @@ class Briefing(Protocol):
 
 
 class ChatEpisode:
-    """Meets `Episode`. `judge` is given a record of the episode, if its other checks earn anything."""
+    """Meets `Episode`. `judge` is given a record of the episode, if its other checks earn anything.
+
+    With a `user`, the workspace must be a `TalkWorkspace`, and `start` must have the opening.
+    """
 
     __slots__ = (
         *("_briefing", "_calls", "_deadline", "_format", "_judge", "_limit", "_max_steps", "_tools", "_workspace"),
-        *("task", "transcript"),
+        *("_talk", "_user", "task", "transcript"),
     )
 
     def __init__(
@@ -66,13 +70,15 @@ class ChatEpisode:
         max_steps: int,
         chat_format: ChatFormat | None,
         judge: AskJudge | None,
+        user: AskUser | None = None,
     ) -> None:
         self.task = task = start.task
         self._workspace, self._tools, self._format, self._judge = workspace, tools, chat_format, judge
         self._briefing, self._max_steps, self._calls = briefing, max_steps, 0
         self._deadline, self._limit = max_steps, sys.maxsize  # in turns: for the next reply, and for the whole chat
+        self._user, self._talk = user, Talk.opened_with(start.opening) if user and start.opening else None
         opening = [{"role": "system", "content": briefing.instructions}] if briefing.instructions else []
-        opening.append({"role": "user", "content": task.prompt})
+        opening.append({"role": "user", "content": self._talk.remarks[0].text if self._talk else task.prompt})
         tools_json = briefing.schemas(tools)
         ids = chat_format.opening_ids(opening, tools_json) if chat_format else None
         self.transcript = Transcript(task.id, opening, tools_json, ids, bool(task.solution))
@@ -91,8 +97,7 @@ class ChatEpisode:
         return self._settle(turn, wait_for(opinion) if opinion else None)
 
     async def astep(self, action: Any) -> Turn:
-        turn, opinion = self._act(action)
-        return self._settle(turn, await asyncio.wrap_future(opinion) if opinion else None)
+        return await awaiting(partial(self.step, action)) if self._judge or self._user else self.step(action)
 
     def finish(self, reply: str) -> Verdict:
         limit, self._limit = self._limit, 0
@@ -111,7 +116,7 @@ class ChatEpisode:
 
     def snapshot(self) -> dict[str, Any]:
         transcript = replace(self.transcript, tools_json="", turns=list(self.transcript.turns))
-        room = tuple(self._tools), self._deadline, self._limit
+        room = tuple(self._tools), self._deadline, self._limit, self._talk
         return {"transcript": transcript, "workspace": self._workspace.snapshot(), "room": room}
 
     def restore(self, snapshot: dict[str, Any]) -> None:
@@ -119,14 +124,14 @@ class ChatEpisode:
         if saved.task != self.task.id:
             raise UsageError(f"This snapshot is of {saved.task}, so an episode of {self.task.id} cannot restore it.")
         self._workspace.restore(snapshot["workspace"])
-        self._tools, self._deadline, self._limit = snapshot["room"]
+        self._tools, self._deadline, self._limit, self._talk = snapshot["room"]
         self.transcript = replace(saved, tools_json=self._briefing.schemas(self._tools), turns=list(saved.turns))
         self._calls = sum(turn.calls for turn in saved.turns)
 
     def _play_given(self, start: Start) -> None:
-        actions = self.task.actions[:-1] if self.task.is_a_conversation else self.task.solution[: self._deadline - 1]
+        actions = self.task.actions[:-1] if self.task.is_scripted else self.task.solution[: self._deadline - 1]
         if checked("given", start.given, Whole) > len(actions):
-            most = f"at most {len(actions)} {'actions' if self.task.is_a_conversation else 'calls'}"
+            most = f"at most {len(actions)} {'actions' if self.task.is_scripted else 'calls'}"
             raise UsageError(f"given is {start.given}, but {most} of {self.task.id} can be given.")
         for action in actions[: start.given]:
             turn = self.step(action)
@@ -141,17 +146,21 @@ class ChatEpisode:
         if transcript.done:
             raise UsageError(f"The episode of {self.task.id} is over. Reset before the next step.")
         move, failure = self._read(action)
+        if outage := self._talk.outage if self._talk else None:
+            failure = outage.explanation
         if move is None:
-            return Turn([], verdict=self._workspace.give_up(failure or ""), truncated=True), None
+            return Turn([], verdict=outage or self._workspace.give_up(failure or ""), truncated=True), None
         turn, opinion = self._answer(move, run=failure is None), None
         before = self._tokens_so_far() if self._format else 0
         transcript.turns.append(turn)
         if failure is None and not move.requests:
-            response = self._workspace.respond(self.task, move.reply, transcript)
+            response = self._respond(move.reply)
             if isinstance(response, Verdict):
                 turn.verdict = response
                 if self._judge and response.reward > 0:
                     opinion = self._judge(self._for_judge(move.reply))
+            elif self._talk and self._talk.replies >= limits.REPLIES_TO_A_USER:
+                failure = f"The user had not left after {limits.REPLIES_TO_A_USER} replies."
             elif len(transcript.turns) < self._limit:
                 self._hear(response, turn)
             else:
@@ -161,13 +170,20 @@ class ChatEpisode:
                 f"No final reply within {self._max_steps if self._deadline <= self._limit else self._limit} steps."
             )
         if failure is not None:
-            turn.verdict, turn.truncated = self._workspace.give_up(failure), True
+            turn.verdict, turn.truncated = outage or self._workspace.give_up(failure), True
         if self._format:
             turn.ids = self._format.turn_ids(turn.messages[0], transcript.tools_json) if move.ids is None else move.ids
             turn.result_ids = () if turn.verdict else self._format.result_ids(turn.messages)
             turn.prompt_tokens, turn.completion_tokens = before, len(turn.ids)
         transcript.done = turn.verdict is not None
         return turn, opinion
+
+    def _respond(self, reply: str) -> Verdict | Cue:
+        if self._talk is None:
+            return self._workspace.respond(self.task, reply, self.transcript)
+        ask, workspace = self._user if self._limit else None, cast(TalkWorkspace, self._workspace)
+        self._talk, response = self._talk.after(reply, ask, workspace, self.task, self.transcript)
+        return response
 
     def _hear(self, cue: Cue, turn: Turn) -> None:
         """Earlier tokens are never rewritten, so with a chat format the user's message has any new tools' schemas."""
@@ -248,8 +264,8 @@ class ChatEpisode:
         *system, _ = self.transcript.opening
         return {
             "instructions": "".join(message["content"] for message in system),
-            "request": self.task.prompt,
-            **({"conversation": talk} if (talk := self._talk()) else {}),
+            "request": self.transcript.request,
+            **({"conversation": talk} if (talk := self._between()) else {}),
             "calls": [
                 {"name": each.name, "arguments": each.arguments, "result": orjson.Fragment(each.text)}
                 for each in self._workspace.log
@@ -257,7 +273,7 @@ class ChatEpisode:
             "final_reply": reply.encode(errors="replace").decode(),
         }
 
-    def _talk(self) -> list[dict[str, str]]:
+    def _between(self) -> list[dict[str, str]]:
         """What was said aloud between the request and the final reply."""
         said = (message for turn in self.transcript.turns[:-1] if not turn.calls for message in turn.messages)
         return [{"role": each["role"], "content": each["content"].encode(errors="replace").decode()} for each in said]

@@ -3,10 +3,12 @@
 Work runs on this thread and in order. Only where it would wait is it set aside, on a greenlet, for the next item.
 """
 
+import asyncio
 from collections import deque
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
-from typing import TypeVar
+from contextlib import suppress
+from typing import Any, TypeVar, cast
 
 from greenlet import getcurrent, greenlet
 
@@ -21,8 +23,20 @@ class _Runner(greenlet):
 
 def wait_for(future: Future[Answer]) -> Answer:
     if isinstance(runner := getcurrent(), _Runner) and runner.parent is not None:
-        runner.parent.switch()
+        runner.parent.switch(future)
     return future.result()
+
+
+async def awaiting(function: Callable[[], Answer]) -> Answer:
+    """Call the function. Other coroutines run while it waits in `wait_for`."""
+    runner = _Runner(function)
+    runner.gr_context = getcurrent().gr_context
+    handed: Any = runner.switch()
+    while not runner.dead:
+        with suppress(Exception):  # `wait_for` raises it
+            await asyncio.wrap_future(handed)
+        handed = runner.switch()
+    return cast(Answer, handed)
 
 
 def overlapping(function: Callable[[Key, Item], Answer], items: Mapping[Key, Item]) -> dict[Key, Answer]:

@@ -1,6 +1,6 @@
 """The types that every part of the package shares. Read `tasks`, `transcript` and `protocols`, in that order."""
 
-from envsched_gym.core.protocols import CallResult, Cue, Environment, Episode, Reply, Truncate, Workspace
+from envsched_gym.core.protocols import CallResult, Cue, Environment, Episode, Remark, Reply, Truncate, Workspace
 from envsched_gym.core.tasks import Call, Outcome, Start, Task, Ticket, Verdict
 from envsched_gym.core.tool_schemas import ToolSchemas
 from envsched_gym.core.transcript import Message, Tokens, Transcript, Turn, for_template
@@ -13,6 +13,7 @@ __all__ = [
     "Episode",
     "Message",
     "Outcome",
+    "Remark",
     "Reply",
     "Start",
     "Task",

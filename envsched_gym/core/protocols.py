@@ -57,6 +57,15 @@ class Cue(NamedTuple):
     """All that the agent has from now on. None if they stay the same."""
 
 
+class Remark(NamedTuple):
+    """What a simulated user or the agent said aloud."""
+
+    role: Literal["user", "assistant"]
+    text: str
+    calls: int
+    """How many calls had reached a tool by then."""
+
+
 class Workspace(Protocol):
     """One episode's own state: all that a new kind of environment must write. `copy.copy` gives an independent one."""
 
@@ -93,13 +102,13 @@ class Episode(Protocol):
     def opening(self) -> list[Message]: ...
 
     def step(self, action: Any) -> Turn:
-        """Play text, token ids, calls, an assistant message, a `Reply` or a `Truncate`. It waits for any judge."""
+        """Play text, token ids, calls, an assistant message, a `Reply` or a `Truncate`. It waits for any model."""
 
     async def astep(self, action: Any) -> Turn:
         """The same, but other coroutines run while it waits."""
 
     def finish(self, reply: str) -> Verdict:
-        """Give the last reply. If the user had more to say, the turns that are left have failed."""
+        """Give the last reply. Scripted turns that are left have failed, and a simulated user leaves unasked."""
 
     def copy(self) -> Self:
         """An independent episode at the same point."""
@@ -131,7 +140,16 @@ class Environment(Protocol):
         """A copy of the OpenAI function schemas."""
 
     def start(self, start: Task | Start, chat_format: "ChatFormat | None" = None) -> Episode:
-        """Raises `UsageError` if the task is no chat, or if it needs a judge and has none."""
+        """Raises `UsageError` if the task is no chat, or if it needs a judge or a user and has none."""
+
+    def opening(self, task: Task, seed: int | None) -> str | Verdict:
+        """The user's first message, or the unscored verdict if a simulated one failed. It waits for them.
+
+        Within a process, a task and a seed keep their opening.
+        """
+
+    def brief(self, task: Task) -> str:
+        """What the task's simulated user is told, which no agent may see. Empty if it has none."""
 
     def make(self, task: Task, **overrides: Any) -> gym.Env[Any, Any]:
         """The task's own Gymnasium env. Raises `UsageError` if it has none."""

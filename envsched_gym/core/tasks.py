@@ -16,6 +16,7 @@ class Task:
     template: str
     """`env/name`, shared by the tasks of one `for_each`."""
     prompt: str
+    """The user's first message. Empty if a simulated user writes it."""
     solution: list[Call] = field(default_factory=list, compare=False)
     """The reference calls, up to the first reply. Empty if there is no reference, or if it makes no call."""
     answer: str = ""
@@ -27,9 +28,16 @@ class Task:
     """A table's prompt, if it was a chat. `prompt` is then what the user says in it."""
     actions: list[Call | str] = field(default_factory=list, compare=False)
     """What wins the episode: calls, and a reply to each of the user's turns. Empty only if the task is no chat."""
+    simulated: bool = False
+    """Whether a simulated user speaks. `actions` is then the reference's calls and one reply, and asks them nothing."""
 
     @property
     def is_a_conversation(self) -> bool:
+        return self.simulated or self.is_scripted
+
+    @property
+    def is_scripted(self) -> bool:
+        """Whether the user has further turns that are fixed."""
         return any(isinstance(action, str) for action in self.actions[:-1])
 
 
@@ -55,6 +63,8 @@ class Start(NamedTuple):
     """How many of the task's actions are already played, each as a turn."""
     limit: int | None = None
     """How many turns may follow those. None leaves it to the environment's `max_steps`."""
+    opening: "str | Verdict | None" = None
+    """For a task with a simulated user, what `Environment.opening` gave. None has them asked."""
 
 
 @dataclass(frozen=True, slots=True)

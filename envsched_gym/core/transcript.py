@@ -94,6 +94,11 @@ class Transcript:
     slot: int = 0
 
     @property
+    def request(self) -> str:
+        """The user's first message. Empty if the episode is no chat."""
+        return str(self.opening[-1]["content"]) if self.opening else ""
+
+    @property
     def messages(self) -> list[Message]:
         """A copy for `tokenizer.apply_chat_template`: a call's arguments are a dict, and a result names its tool."""
         return for_template(self.to_openai())

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 import gymnasium as gym
 
 from envsched_gym.chat.format import ChatFormat
-from envsched_gym.core import Environment, Task
+from envsched_gym.chat.overlap import overlapping
+from envsched_gym.core import Environment, Start, Task, Verdict
 from envsched_gym.errors import UsageError
 
 if TYPE_CHECKING:
@@ -24,6 +25,10 @@ class Catalog:
     @cached_property
     def tasks(self) -> list[Task]:
         return [task for environment in self.environments.values() for task in environment.tasks]
+
+    @cached_property
+    def has_simulated_users(self) -> bool:
+        return any(task.simulated for task in self.tasks)
 
     def find(self, wanted: str | Task) -> Task:
         task = self.registry.task(wanted.id if isinstance(wanted, Task) else wanted)
@@ -58,4 +63,12 @@ class Catalog:
 def require_chats(registry: "Registry", tasks: Iterable[Task], chat_format: ChatFormat | None = None) -> None:
     """Start an episode of each template, to refuse now what would otherwise stop a run at some later pick."""
     for task in {task.template: task for task in tasks}.values():
-        registry.environments[task.env].start(task, chat_format)
+        registry.environments[task.env].start(Start(task, opening="Hello."), chat_format)  # no user is asked
+
+
+def openings_of(
+    registry: "Registry", picks: Iterable[tuple[str, int | None]]
+) -> dict[tuple[str, int | None], str | Verdict]:
+    """By task id and seed, for those of the picks that have a simulated user. All are asked at once."""
+    tasks = {pick: task for pick in picks if (task := registry.task(pick[0])).simulated}
+    return overlapping(lambda pick, task: registry.environments[task.env].opening(task, pick[1]), tasks)

@@ -7,7 +7,7 @@ import gymnasium as gym
 import numpy as np
 
 from envsched_gym.chat.format import ChatFormat
-from envsched_gym.core import Episode, Start, Task, Transcript
+from envsched_gym.core import Episode, Start, Task, Transcript, Verdict
 from envsched_gym.envs.catalog import Catalog
 from envsched_gym.envs.recorder import Transition
 from envsched_gym.envs.spaces import AnyAction, AnyText
@@ -21,6 +21,7 @@ class ChatEnv(gym.Env[str, Any]):
     """Plays one task per episode: the one in `options["task"]`, or else a random training task.
 
     Observations are the prompt and then tool results. Text without a call is the final reply, and is scored.
+    `options["opening"]` gives a simulated user's first message, which is otherwise asked for.
     """
 
     def __init__(self, catalog: Catalog, chat_format: ChatFormat | None = None) -> None:
@@ -58,12 +59,14 @@ class ChatEnv(gym.Env[str, Any]):
             self._np_random_seed = seed
             vars(self).pop("_np_random", None)
         for key in options or ():
-            if key != "task":
-                raise UsageError(f"reset() has no option {key!r}. {suggest(key, ['task'])}")
+            if key not in ("task", "opening"):
+                raise UsageError(f"reset() has no option {key!r}. {suggest(key, ['task', 'opening'])}")
+        if not isinstance(opening := options.get("opening") if options else None, str | Verdict | None):
+            raise UsageError(f"The option 'opening' must be a text, not {opening!r}.")
         task = self.catalog.choose(options, self)
         environment = self.catalog.environments[task.env]
-        self._episode = environment.start(Start(task, seed), self._format)
-        return task.prompt, {
+        self._episode = environment.start(Start(task, seed, opening=opening), self._format)
+        return self._episode.transcript.request, {
             "task": task.id,
             "instructions": environment.instructions,
             "tools": self._episode.transcript.tools,

@@ -86,8 +86,8 @@ class TaskServer:
 
     def _call(self, name: str, arguments: dict[str, Any]) -> types.CallToolResult:
         if name == self._get_task:
-            task, environment = self._episode.task, self._environment
-            return _result({"task": task.id, "instructions": environment.instructions, "request": task.prompt})
+            task, request = self._episode.task.id, self.transcript.request
+            return _result({"task": task, "instructions": self._environment.instructions, "request": request})
         if self._episode.done:
             return _error(f"The episode is over. {self.verdict or ''}".strip())
         if name == self._submit:

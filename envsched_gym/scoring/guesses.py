@@ -56,7 +56,7 @@ def find_guess(
             if _can_be_worked_out(argument, prompt) or not is_key(argument):
                 continue
             shown = [prompt, context, *(each.text for each in log[:at] if not _echoes(each, argument, is_key))]
-            if not _was_shown(as_text(value), prompt, shown) and is_needed(calls[:at] + calls[at + 1 :]):
+            if not was_shown(as_text(value), prompt, shown) and is_needed(calls[:at] + calls[at + 1 :]):
                 return f"{result.name} was given {name}={value!r}, which no prompt or result had shown"
     return None
 
@@ -97,7 +97,7 @@ def _neighbours(prompt: str) -> set[int]:
     return {each + step for each in named for step in (-1, 1)} if _RELATIVE.search(prompt) else set()
 
 
-def _was_shown(key: str, prompt: str, texts: Iterable[str]) -> bool:
+def was_shown(key: str, prompt: str, texts: Iterable[str]) -> bool:
     """In any form: T-04817 was shown by "ticket 4,817", 12 by "twelve", and ana-7 by a row that has both."""
     text = normalised("\n".join(texts)).casefold()
     text += _GROUPING.sub("", text)

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Literal, Self
 import gymnasium as gym
 
 from envsched_gym.chat.format import ChatFormat
-from envsched_gym.core import CallResult, Episode, Start, Task, ToolSchemas
+from envsched_gym.core import CallResult, Episode, Start, Task, ToolSchemas, Verdict
 from envsched_gym.errors import Fault, UsageError
 from envsched_gym.graph.features import TaskProfile
 from envsched_gym.scoring.audit import Subject
@@ -43,6 +43,12 @@ class BaseEnvironment(ABC):
             f"{self.name!r} declares no tools and verifier, so it cannot be played as a chat. "
             "Leave it out, as with registry.subset([...])."
         )
+
+    def opening(self, task: Task, seed: int | None) -> str | Verdict:
+        return task.prompt
+
+    def brief(self, task: Task) -> str:
+        return ""
 
     def make(self, task: Task, **overrides: Any) -> gym.Env[Any, Any]:
         raise UsageError(f"{self.name!r} has no entry_point. Use registry.make({self.name!r}).")

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from envsched_gym.chat.judge import Judge
+from envsched_gym.chat.users import UserFunction, Users
 from envsched_gym.core import Environment
 from envsched_gym.errors import suggest
 from envsched_gym.sources.gymnasium import build_gymnasium_environment, has_entry_point
@@ -25,15 +26,17 @@ class Loaded(NamedTuple):
     faults: Faults
 
 
-def load(paths: Iterable[Path], judge: Judge | None = None, only: str | None = None) -> Loaded:
+def load(
+    paths: Iterable[Path], judge: Judge | None = None, only: str | None = None, user: UserFunction | None = None
+) -> Loaded:
     """`only` skips the env files that a suite names, but for the one with that stem."""
-    faults = Faults()
+    faults, users = Faults(), Users(user)
     discovery = Discovery(paths, faults, only)
     environments: dict[str, Environment] = {}
     for found in discovery.files:
         own = Faults()
         with own.gather():
-            built = _build(found, judge, own)
+            built = _build(found, judge, users, own)
             assign_splits(built, found.suites)
         for each in [] if own else built:
             if (first := environments.setdefault(each.name, each)) is not each:
@@ -51,13 +54,13 @@ def load(paths: Iterable[Path], judge: Judge | None = None, only: str | None = N
     return Loaded(environments, settings, discovery.suites, faults)
 
 
-def _build(found: Found, judge: Judge | None, faults: Faults) -> list[Environment]:
+def _build(found: Found, judge: Judge | None, users: Users, faults: Faults) -> list[Environment]:
     if found.top is None:
         return list(read_task_table(found.path))
     spec = parse(EnvSpec, found.top, faults)
     if has_entry_point(spec):
         return [build_gymnasium_environment(spec, found.top, faults)]
-    return [build_sql_environment(spec, found.top, judge, faults)]
+    return [build_sql_environment(spec, found.top, judge, users, faults)]
 
 
 def _check_held_out_names(suite: Suite, environments: dict[str, Environment], faults: Faults) -> None:

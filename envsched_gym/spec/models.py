@@ -208,6 +208,8 @@ class TaskSpec(ExchangeSpec, Inherited):
     """The last part of each task's id."""
     setup: Texts = []
     """SQL that changes the state before the episode."""
+    user: Text | None = None
+    """In place of a prompt, the brief of a simulated user. The agent never sees it."""
     then: Annotated[list[LaterExchangeSpec], Field(max_length=limits.EXCHANGES)] = []
     """The user's further turns."""
     split: Literal["train", "test"] = "train"

@@ -26,7 +26,7 @@ def command(
     environment = registry.environments[task.env]
     episode = environment.start(task)
     tools = "\n".join(map(describe_tool, episode.transcript.tools))
-    echo(f"{task.id}\n\n{environment.instructions}\n\n{tools}\n\n{_HELP}\n\nUser: {task.prompt}")
+    echo(f"{task.id}\n\n{environment.instructions}\n\n{tools}\n\n{_HELP}\n\nUser: {episode.transcript.request}")
     while not episode.done:
         echo("> ", nl=False)
         if not (line := sys.stdin.readline()):

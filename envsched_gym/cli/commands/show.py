@@ -42,7 +42,11 @@ def _show_environment(environment: "Environment", as_json: bool) -> None:
         echo(f"  {describe_tool(schema)}")
     echo("\nTemplates")
     for template, count in templates.items():
-        echo(f"  {template} ({count})\n    {examples[template].prompt}")
+        echo(f"  {template} ({count})\n    {_request(environment, examples[template])}")
+
+
+def _request(environment: "Environment", task: "Task") -> str:
+    return f"The simulated user's brief: {environment.brief(task)}" if task.simulated else task.prompt
 
 
 def _show_task(environment: "Environment", task: "Task", as_json: bool) -> None:
@@ -50,9 +54,10 @@ def _show_task(environment: "Environment", task: "Task", as_json: bool) -> None:
 
     results = [result.text for result in environment.replay(task)] or [""] * len(task.solution)
     if as_json:
-        print_json({**asdict(task), "prompts": environment.prompts(task), "results": results})
+        brief = {"user": environment.brief(task)} if task.simulated else {}
+        print_json({**asdict(task), **brief, "prompts": environment.prompts(task), "results": results})
         return
-    echo(f"{task.id}  ({task.split})  {task.topology}\n\n{task.prompt}\n")
+    echo(f"{task.id}  ({task.split})  {task.topology}\n\n{_request(environment, task)}\n")
     following = iter(results)
     cues = iter(environment.prompts(task)[1:])
     for action in task.actions or [*task.solution, "(any)"]:

@@ -17,7 +17,7 @@ from envsched_gym.envs.numeric.reference import Survey, survey
 from envsched_gym.envs.numeric.situation import Situation
 from envsched_gym.envs.numeric.sketch import SIZE, sketch
 from envsched_gym.envs.recorder import Transition
-from envsched_gym.errors import UsageError
+from envsched_gym.errors import NoUserError, UsageError
 
 Observation = NDArray[np.float32]
 
@@ -71,7 +71,12 @@ class NumericView(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorAr
         self._deciding = None
         named = (options or {}).get("task") is not None
         for draw in range(_DRAWS):
-            prompt, info = self.env.reset(seed=None if draw else seed, options=options)
+            try:
+                prompt, info = self.env.reset(seed=None if draw else seed, options=options)
+            except NoUserError:
+                if named or draw == _DRAWS - 1:
+                    raise
+                continue
             task = self._inner.task
             if named or not (why := self._survey(task.env).left_out.get(task.id)):
                 seen = Situation.opening(task.env, prompt, info["instructions"], info["tools"])

@@ -12,6 +12,7 @@ from gymnasium.vector.utils import batch_space, concatenate, create_empty_array
 from numpy.typing import NDArray
 
 from envsched_gym.core import Transcript
+from envsched_gym.envs.catalog import openings_of
 from envsched_gym.envs.curriculum import block_all, left_out_of
 from envsched_gym.envs.factory import EnvFactory
 from envsched_gym.envs.recorder import Transition
@@ -203,14 +204,27 @@ class CurriculumVectorEnv(VectorEnv[Any, Any, NDArray[Any]]):
 
     def _start(self, starts: Mapping[int, ResetArguments]) -> Infos:
         infos = {}
-        for slot, (observation, info) in self.slots.reset(starts).items():
+        for slot, (observation, info) in self.slots.reset(self._with_openings(starts)).items():
             self._observations[slot], infos[slot] = observation, info
             self._seating.begin(self.slots.transcripts[slot], info)
         return infos
 
+    def _with_openings(self, starts: Mapping[int, ResetArguments]) -> Mapping[int, ResetArguments]:
+        """Simulated users are asked here, so that a group has one opening whichever workers play it."""
+        if not self._catalog.has_simulated_users:
+            return starts
+        picks = {slot: (options["task"], seed) for slot, (seed, options) in starts.items() if "opening" not in options}
+        openings = openings_of(self._catalog.registry, set(picks.values()))
+        return {**starts} | {
+            slot: (pick[1], starts[slot][1] | {"opening": openings[pick]})
+            for slot, pick in picks.items()
+            if pick in openings
+        }
+
     def _park_unused(self) -> None:
         """A slot that never had a task still needs a valid observation, and an env that answers `call`."""
-        start = 0, {"task": self._catalog.tasks[0].id}
+        tasks = self._catalog.tasks
+        start = 0, {"task": next((each for each in tasks if not each.simulated), tasks[0]).id}
         unused = {slot: start for slot, observation in enumerate(self._observations) if observation is None}
         for slot, (observation, _) in self.slots.reset(unused).items():
             self._observations[slot] = "" if isinstance(self.single_observation_space, AnyText) else observation

@@ -2,8 +2,10 @@
 
 import asyncio
 from collections.abc import AsyncGenerator
+from functools import partial
 
 from envsched_gym.chat.endpoint import ServerError
+from envsched_gym.chat.overlap import awaiting
 from envsched_gym.core import Start, Ticket, Transcript
 from envsched_gym.envs.catalog import require_chats
 from envsched_gym.integrations.rollout.model import Connection, RequestFailed, ServedModel
@@ -78,7 +80,8 @@ class Player:
 
     async def _play(self, ticket: Ticket) -> Transcript:
         task = self._registry.task(ticket.task)
-        episode = self._registry.environments[task.env].start(Start(task, ticket.seed))
+        start = partial(self._registry.environments[task.env].start, Start(task, ticket.seed))
+        episode = await awaiting(start) if task.simulated else start()
         while not episode.done:
             try:
                 completion = await self._connection.ask(episode.transcript)

@@ -18,7 +18,7 @@ from trl.chat_template_utils import add_response_schema
 from envsched_gym.chat.format import ChatFormat
 from envsched_gym.chat.parsing import UnknownDialectError
 from envsched_gym.core import Episode, Message, Start, Task, Verdict
-from envsched_gym.envs.catalog import require_chats
+from envsched_gym.envs.catalog import openings_of, require_chats
 from envsched_gym.errors import UsageError
 from envsched_gym.integrations.trl.ranks import SharedDispatcher
 from envsched_gym.integrations.trl.sampling import Sampler
@@ -146,10 +146,11 @@ class CurriculumGRPOTrainer(GRPOTrainer):
         return batch
 
     def _start(self, picked: Iterable[tuple[str, int | None]]) -> Iterator[Row]:
-        self._episodes = []
+        self._episodes, picked = [], list(picked)
+        openings = dict(gather_object([*openings_of(self.registry, picked).items()]))  # a group may span ranks
         for name, seed in picked:
             task = self.registry.task(name)
-            start = Start(task, seed, limit=self.max_tool_calling_iterations + 1)
+            start = Start(task, seed, limit=self.max_tool_calling_iterations + 1, opening=openings.get((name, seed)))
             self._episodes.append(self.registry.environments[task.env].start(start, self.chat_format))
             yield {"prompt": self._episodes[-1].opening(), "task": task.id, "env": task.env}
 

@@ -62,10 +62,13 @@ class HiddenTask:
     """The user's next turn."""
     stands_alone: bool = False
     """Only this turn's own changes are compared, since an earlier one left the outcome to the agent."""
+    brief: str = ""
+    """What a simulated user is told. The one prompt is then empty."""
 
     @property
     def said(self) -> str:
-        return "\n".join(self.prompts)
+        """All that the user says up to this turn, or all that a simulated one could. It is not for the agent."""
+        return self.brief or "\n".join(self.prompts)
 
     def __iter__(self) -> Iterator["HiddenTask"]:
         """This turn, and each later one."""

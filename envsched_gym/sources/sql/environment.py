@@ -7,7 +7,9 @@ from functools import partial
 from envsched_gym.chat.episode import ChatEpisode
 from envsched_gym.chat.format import ChatFormat
 from envsched_gym.chat.judge import Judge
-from envsched_gym.core import CallResult, Episode, Start, Task
+from envsched_gym.chat.overlap import wait_for
+from envsched_gym.chat.users import Users
+from envsched_gym.core import CallResult, Episode, Start, Task, Verdict
 from envsched_gym.errors import Fault
 from envsched_gym.graph import TaskProfile
 from envsched_gym.sources.base import BaseEnvironment
@@ -35,6 +37,7 @@ class SqlEnvironment(BaseEnvironment):
     compiled: CompiledEnv
     hidden: dict[str, HiddenTask]
     judge: Judge | None
+    users: Users
 
     @property
     def max_steps(self) -> int:
@@ -46,8 +49,18 @@ class SqlEnvironment(BaseEnvironment):
         if self.needs_judge(start.task):
             self.judge = self.judge or Judge.from_environment()
             ask = partial(self.judge.submit, hidden.rubric)
-        workspace = SqlWorkspace(compiled, hidden)
-        return ChatEpisode(compiled, start, workspace, hidden.tools, compiled.max_steps, chat_format, ask)
+        workspace, user = SqlWorkspace(compiled, hidden), self.users.ask(hidden.brief) if hidden.brief else None
+        if user and not start.opening:
+            start = start._replace(opening=self.opening(start.task, start.seed))
+        return ChatEpisode(compiled, start, workspace, hidden.tools, compiled.max_steps, chat_format, ask, user)
+
+    def opening(self, task: Task, seed: int | None) -> str | Verdict:
+        if not task.simulated:
+            return task.prompt
+        return wait_for(self.users.opening(task.id, self.brief(task), seed)) or ""
+
+    def brief(self, task: Task) -> str:
+        return self.hidden[task.id].brief
 
     def needs_judge(self, task: Task) -> bool:
         return any(each.rules.verifier == "llm_judge" for each in self.hidden[task.id])
@@ -76,7 +89,9 @@ class SqlEnvironment(BaseEnvironment):
         return SqlWorkspace(self.compiled, self.hidden[task.id]).after(task.actions)
 
 
-def build_sql_environment(spec: EnvSpec, top: Where, judge: Judge | None, faults: Faults) -> SqlEnvironment:
+def build_sql_environment(
+    spec: EnvSpec, top: Where, judge: Judge | None, users: Users, faults: Faults
+) -> SqlEnvironment:
     """Goes on past every fault that it can, so the result is whole only if `faults` stays empty."""
     if spec.reward_range != (0, 1):
         faults.add(top / "reward_range", "Verifiers score from 0 to 1. reward_range is for an entry_point.")
@@ -109,4 +124,6 @@ def build_sql_environment(spec: EnvSpec, top: Where, judge: Judge | None, faults
     built = [pair for template in templates if rows_are_whole for pair in template.build(faults)]
     tasks, hidden_tasks = [task for task, _ in built], {task.id: hidden for task, hidden in built}
     shown = {"instructions": instructions, "tools_json": tools_json}
-    return SqlEnvironment(spec.name, spec.description, tasks, (0.0, 1.0), top, compiled, hidden_tasks, judge, **shown)
+    return SqlEnvironment(
+        spec.name, spec.description, tasks, (0.0, 1.0), top, compiled, hidden_tasks, judge, users, **shown
+    )

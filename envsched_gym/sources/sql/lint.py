@@ -75,7 +75,7 @@ def _duplicates(members: list[Solved], first_like: dict[tuple[str, str], Task]) 
 
 def _braces(task: Task, workspace: SqlWorkspace) -> Iterator[Fault]:
     for name in [name for name in workspace.hidden.scope if f"{{{name}}}" in task.prompt][:1]:
-        yield (workspace.hidden.rules.where / "prompt").warning(
+        yield (workspace.hidden.rules.where / ("user" if task.simulated else "prompt")).warning(
             f"{{{name}}} stays as it is in the prompt. Write ${name}."
         )
 

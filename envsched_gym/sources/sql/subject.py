@@ -22,14 +22,15 @@ class SqlSubject:
 
     def __init__(self, whole: Task, turn: SolvedTurn) -> None:
         hidden, compiled = turn.solved.hidden, turn.solved.compiled
-        self._whole, self._before, self._workspace = whole, turn.before, turn.unsolved
+        self._whole = turn.task if whole.simulated else whole  # the brief is the request, and the first reply the last
+        self._before, self._workspace = turn.before, turn.unsolved
         self.task, self.where, self.wanted = turn.task, hidden.rules.where, hidden.expectations[0].wanted
         earlier = hidden.expectations[0].calls[: turn.solved.turn_start]
         self.solutions = [
             each.calls[len(earlier) :] for each in hidden.expectations if each.calls[: each.turn_start] == earlier
         ]
         self.is_judged = any(each.rules.verifier == "llm_judge" for each in hidden)
-        self.is_whole = not whole.is_a_conversation
+        self.is_whole = not whole.is_scripted
         self.is_open = bool(hidden.rules.expect)
         self.reads_the_state = not turn.before and compiled.reads_the_state(self.task.solution)
         later = takewhile(

@@ -13,7 +13,7 @@ from envsched_gym.scoring.checks import Check, compare, verdict_of, within
 from envsched_gym.scoring.effects import NetEffects
 from envsched_gym.scoring.fields import aligned
 from envsched_gym.scoring.lookups import missed_call
-from envsched_gym.scoring.replies import Scene, Wanted, check_reply
+from envsched_gym.scoring.replies import Scene, Spoken, Wanted, check_replies, check_reply
 from envsched_gym.sources.code import Function
 from envsched_gym.sources.sql.compiled import HiddenTask
 from envsched_gym.sources.sql.guesses import guess_in
@@ -37,6 +37,17 @@ def with_any_guess(verdict: Verdict, task: Task, workspace: "SqlWorkspace", repl
     return replace(verdict, guessed=guessed) if guessed else verdict
 
 
+def interruption(workspace: "SqlWorkspace", reply: str) -> Verdict | None:
+    """The verdict, if no further talk could make up for a `never`, or for a reply that says nothing."""
+    if workspace.breach is not None:
+        return _breached(workspace.breach, workspace.hidden)
+    expectation = workspace.hidden.expectations[0]
+    for complaint in check_reply(reply, expectation.wanted, scene_of(workspace)):
+        if complaint.kind in ("blank", "imitation") and complaint.kind not in expectation.waived:
+            return Verdict(0.0, complaint.text)
+    return None
+
+
 def verify(
     task: Task,
     workspace: "SqlWorkspace",
@@ -46,16 +57,16 @@ def verify(
 ) -> Verdict:
     """The verdict on the user's latest turn, of everything but a judge, whose score multiplies this one."""
     if workspace.breach is not None:
-        return Verdict(0.0, f"never: this became true: {_quote(workspace.breach, workspace.hidden)}")
+        return _breached(workspace.breach, workspace.hidden)
     rules, conditions, verdicts = workspace.hidden.rules, list(_condition_checks(workspace)), []
     for expectation in workspace.hidden.expectations:
         checks, wanted = _state_checks(expectation, workspace)
         checks += conditions
         earned = not wanted.acts or not checks or any(each.failure is None for each in checks)
         if check_the_reply:
-            checks += _reply_checks(expectation, wanted, scene_of(workspace), reply)
+            checks += _reply_checks(expectation, wanted, workspace, reply)
         checks += _call_checks(expectation, workspace)
-        verdicts.append(verdict_of(checks, rules.partial_credit and earned and not task.is_a_conversation))
+        verdicts.append(verdict_of(checks, rules.partial_credit and earned and not task.is_scripted))
     best = max(verdicts, key=lambda verdict: (verdict.reward, -len(verdict.explanation)))
     if rules.function is None or best.reward == 0:
         return best
@@ -70,7 +81,7 @@ def scene_of(workspace: "SqlWorkspace") -> Scene:
             yield from (workspace.database.tables[table].decode(row) for row in rows if row)
 
     choices = partial(compiled.choices.of, template=rules.template, rows=rules.rows)
-    return Scene(workspace.hidden.said, compiled.context, workspace.log, touched, choices, compiled.verbs)
+    return Scene(workspace.said, compiled.context, workspace.log, touched, choices, compiled.verbs)
 
 
 def effective_calls(workspace: "SqlWorkspace", start: int = 0) -> Iterator[int]:
@@ -103,10 +114,15 @@ def _state_checks(expectation: Expectation, workspace: "SqlWorkspace") -> tuple[
     return checks, wanted
 
 
-def _reply_checks(expectation: Expectation, wanted: Wanted, scene: Scene, reply: str) -> Iterator[Check]:
+def _reply_checks(expectation: Expectation, wanted: Wanted, workspace: "SqlWorkspace", reply: str) -> Iterator[Check]:
     """One for each wanted value, and a failed one for anything that is wrong with the reply as a whole."""
-    is_proved = reply and reply == expectation.example and wanted is expectation.wanted
-    found = () if is_proved else check_reply(reply, wanted, scene)
+    scene = scene_of(workspace)
+    if workspace.remarks:
+        replies = [Spoken(each.remarks[-1].text, scene_of(each)) for each in workspace.at_each_reply()]
+        found = check_replies(replies, wanted, expectation.waived)
+    else:
+        is_proved = reply and reply == expectation.example and wanted is expectation.wanted
+        found = [] if is_proved else check_reply(reply, wanted, scene)
     complaints = [each for each in found if each.kind not in expectation.waived]
     yield from (Check(each.text, collateral=True) for each in complaints if each.slot is None)
     if complaints and complaints[0].kind == "blank":
@@ -143,6 +159,10 @@ def _condition_checks(workspace: "SqlWorkspace") -> Iterator[Check]:
             yield Check(f"expect: this is not true: {_quote(text, workspace.hidden)}" if text in unmet else None)
 
 
+def _breached(condition: str, hidden: HiddenTask) -> Verdict:
+    return Verdict(0.0, f"never: this became true: {_quote(condition, hidden)}")
+
+
 def _quote(condition: str, hidden: HiddenTask) -> str:
     """On one line, with its values."""
     return re.sub(r"\$(\w+)", lambda name: brief(hidden.scope.get(name[1], name[0])), " ".join(condition.split()))
@@ -172,7 +192,7 @@ def _replayed(task: Task, workspace: "SqlWorkspace", reply: str) -> Transcript:
     fresh, steps = workspace.anew(), len(workspace.log) + 1
     episode = ChatEpisode(workspace.compiled, Start(task), fresh, fresh.hidden.tools, steps, None, None)
     calls = [Call(name=result.name, arguments=result.arguments) for result in workspace.log]
-    for action in task.actions[:-1] if task.is_a_conversation else calls:
+    for action in task.actions[:-1] if task.is_scripted else calls:
         episode.step(action)
     episode.transcript.turns.append(Turn([{"role": "assistant", "content": reply}], text=reply))
     return episode.transcript

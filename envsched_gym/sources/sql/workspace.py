@@ -1,10 +1,11 @@
 """The calls made so far on one task, and the state that they led to."""
 
 from collections.abc import Iterable, Mapping
+from copy import copy
 from functools import reduce
 from typing import Any, Self
 
-from envsched_gym.core import Call, CallResult, Cue, Task, Transcript, Verdict
+from envsched_gym.core import Call, CallResult, Cue, Remark, Task, Transcript, Verdict
 from envsched_gym.errors import ToolError
 from envsched_gym.sources.sql.compiled import CompiledEnv, HiddenTask
 from envsched_gym.sources.sql.database.overlay import Overlay
@@ -12,14 +13,15 @@ from envsched_gym.sources.sql.database.shared import absorb
 from envsched_gym.sources.sql.database.statement import Statement
 from envsched_gym.sources.sql.database.transaction import Transaction
 from envsched_gym.sources.sql.tools.tool import Tool
-from envsched_gym.sources.sql.verifier import verify, with_any_guess
+from envsched_gym.sources.sql.verifier import interruption, verify, with_any_guess
 from envsched_gym.spec.tables import Changes
+from envsched_gym.spec.values import as_json
 
 
 class SqlWorkspace:
-    """Meets `Workspace`. It holds only the rows that differ from the shared database."""
+    """Meets `TalkWorkspace`. It holds only the rows that differ from the shared database."""
 
-    __slots__ = ("_first", "_log", "_overlay", "breach", "compiled", "database", "hidden", "turn_start")
+    __slots__ = ("_first", "_log", "_overlay", "breach", "compiled", "database", "hidden", "remarks", "turn_start")
 
     def __init__(self, compiled: CompiledEnv, hidden: HiddenTask) -> None:
         self.compiled = compiled
@@ -32,11 +34,13 @@ class SqlWorkspace:
         self._log: list[CallResult] = []
         self.breach: str | None = None
         """The first `never` condition that came true."""
+        self.remarks: tuple[Remark, ...] = ()
+        """The talk with a simulated user. Only a copy that is being verified has any."""
 
     def __copy__(self) -> "SqlWorkspace":
         twin = object.__new__(SqlWorkspace)
         twin.compiled, twin.hidden, twin.database, twin.breach = self.compiled, self.hidden, self.database, self.breach
-        twin._first, twin.turn_start = self._first, self.turn_start
+        twin._first, twin.turn_start, twin.remarks = self._first, self.turn_start, self.remarks
         twin._overlay, twin._log = self._overlay.copy(), list(self._log)
         return twin
 
@@ -55,6 +59,18 @@ class SqlWorkspace:
     @property
     def log(self) -> tuple[CallResult, ...]:
         return tuple(self._log)
+
+    @property
+    def said(self) -> str:
+        """What the user has said. Where the reference is played without a simulated user, their brief stands in."""
+        if not self.remarks:
+            return self.hidden.said
+        return "\n".join(each.text for each in self.remarks if each.role == "user")
+
+    def at_each_reply(self) -> list["SqlWorkspace"]:
+        """With the remarks and the log that each reply had behind it, but with the latest state."""
+        ends = [at + 1 for at, each in enumerate(self.remarks) if each.role == "assistant"]
+        return [self._after_hearing(self.remarks[:end]) for end in ends]
 
     def anew(self) -> "SqlWorkspace":
         """The same task, from its start."""
@@ -99,6 +115,16 @@ class SqlWorkspace:
             verdict = Verdict(share, f"turn {len(hidden.prompts)}: {verdict}")
         return with_any_guess(verdict, task, self, reply)
 
+    def interrupt(self, remarks: tuple[Remark, ...]) -> Verdict | None:
+        return interruption(self._after_hearing(remarks), remarks[-1].text)
+
+    def conclude(self, task: Task, remarks: tuple[Remark, ...], transcript: Transcript) -> Verdict:
+        """The values in calls that were given count as seen."""
+        if given := [each.arguments for each in self._log[: sum(turn.given for turn in transcript.turns)]]:
+            remarks = (Remark("user", as_json(given), 0), *remarks)
+        ended, reply = self._after_hearing(remarks), remarks[-1].text
+        return with_any_guess(verify(task, ended, reply, transcript), task, ended, reply)
+
     def give_up(self, reason: str) -> Verdict:
         return Verdict(self._share(len(self.hidden.prompts) - 1) * self.hidden.rules.partial_credit, reason)
 
@@ -117,6 +143,11 @@ class SqlWorkspace:
         """
         with self.transaction() as transaction:
             return transaction.against(conditions, self.hidden.scope, must_hold)
+
+    def _after_hearing(self, remarks: tuple[Remark, ...]) -> "SqlWorkspace":
+        twin = copy(self)
+        twin.remarks, twin._log = remarks, self._log[: remarks[-1].calls]
+        return twin
 
     def _share(self, turns: float) -> float:
         return 0.0 if self.breach else turns / len(list(self._first))

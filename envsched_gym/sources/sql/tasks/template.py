@@ -21,13 +21,18 @@ from envsched_gym.sources.sql.verifier import verify
 from envsched_gym.sources.sql.workspace import SqlWorkspace
 from envsched_gym.spec import limits
 from envsched_gym.spec.files.source import Faults, Where
-from envsched_gym.spec.models import EnvSpec, ExchangeSpec
+from envsched_gym.spec.models import EnvSpec, ExchangeSpec, TaskSpec
 from envsched_gym.spec.tables import bindings
 from envsched_gym.spec.text import render, substitute
 from envsched_gym.spec.values import resolve
 
 _MOST_FAULTY_TASKS = 3  # of one template; the rest are likely to be more of the same
 _MAKE_IT_COUNT = "Make its solution change the state, add `answer`, `mentions` or `must_call`, or say `no_op: true`."
+_NOT_WITH_A_BRIEF = {
+    "prompt": "a simulated user writes the first message",
+    "then": "a simulated user's turns are not scripted",
+    "asks": "no reply to a simulated user is known to be the one that must ask",
+}
 
 
 class _Path(NamedTuple):
@@ -37,6 +42,12 @@ class _Path(NamedTuple):
     calls: list[Call]
     kept: dict[str, Any]
     actions: list[Call | str]
+
+
+def _check_brief(spec: TaskSpec, where: Where, faults: Faults) -> None:
+    for key, reason in _NOT_WITH_A_BRIEF.items():
+        if getattr(spec, key):
+            faults.add(where / key, f"`{key}` cannot stand beside `user`, since {reason}. Remove one of them.")
 
 
 class Template:
@@ -59,7 +70,9 @@ class Template:
         for (own, at), offered in zip(turns, self._tools, strict=True):
             with faults.gather():
                 self._solutions.append(read_turn(own, tools, offered, at, faults))
-            if not any(map(str.strip, own.prompt)):
+            if own is spec and spec.user is not None:
+                _check_brief(spec, where, faults)
+            elif not any(map(str.strip, own.prompt)):
                 faults.add(at, f"{self._id} needs a prompt{'' if own is spec else ' for each turn'}.")
         if math.prod(map(len, self._solutions)) > limits.SOLUTION_PATHS and spec.then:
             faults.add(where, f"The turns' solutions combine in more than {limits.SOLUTION_PATHS} ways. Use `expect`.")
@@ -92,6 +105,10 @@ class Template:
         turns = [HiddenTask(rules, scope, setup, tools) for rules, tools in zip(self.rules, self._tools, strict=True)]
         for earlier, later in pairwise(turns):
             earlier.then, later.stands_alone = later, earlier.stands_alone or bool(earlier.rules.expect)
+        if spec.user is not None:
+            turns[0].brief = render(spec.user, instance.values, where / "user").strip()
+            if not turns[0].brief:
+                raise (where / "user").error(f"The brief of {instance.id} is empty. Say what the user wants.")
         paths, played = [_Path(SqlWorkspace(self._compiled, turns[0]), [], {}, [])], []
         prompts: tuple[str, ...] = ()
         for hidden, solutions in zip(turns, self._solutions, strict=True):
@@ -112,6 +129,7 @@ class Template:
             topology=self.rules[0].topology.text,
             split=spec.split,
             extra=resolve(substitute(spec.extra, values, where / "extra")),
+            simulated=spec.user is not None,
         )
         if not faults and turns[-1].expectations[0].changes is not None:
             for path in played:
