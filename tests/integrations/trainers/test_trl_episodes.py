@@ -1,5 +1,6 @@
 """A script writes in the model's place, to reach the corners of an episode."""
 
+import threading
 from collections import Counter
 from concurrent.futures import Future
 from importlib.resources import files
@@ -12,6 +13,7 @@ import envsched_gym as eg
 from envsched_gym.integrations.trl import CurriculumGRPOTrainer, task_dataset
 from envsched_gym.scheduling import read_events
 from tests.chat.helpers import CHATML
+from tests.chat.talks import SECRET, briefed
 from tests.envs.helpers import call, histories, load
 from tests.integrations.trainers.trl_helpers import (
     EXAMPLES,
@@ -157,6 +159,26 @@ def test_an_unscored_rollout_teaches_neither_the_model_nor_the_scheduler(model, 
     assert histories(scheduler) == {UNLOCK.id: [[1, 0, 0]]} and scheduler.metrics()["unscored"] == 1
     assert trainer.batches[0]["advantages"].tolist() == pytest.approx([2 / 3, -1 / 3, 0, -1 / 3], abs=1e-5)
     assert trainer.evaluate(task_dataset([UNLOCK]))["eval_success"] == pytest.approx(1 / 3)
+
+
+def test_simulated_users_are_asked_together_and_a_group_shares_its_opening(model, declare, tmp_path):
+    barrier, openings = threading.Barrier(4), []
+
+    def user(brief, messages):
+        if messages:
+            barrier.wait(10)
+            return None
+        openings.append(brief)
+        return f"I am user {len(openings)}."
+
+    registry = declare(briefed("no_op: true"), user=user)
+    scheduler = eg.Scheduler(registry, batch_size=1)
+    args = config(tmp_path / "run", per_device_train_batch_size=2, max_completion_length=400)
+    trainer = Scripted(model, lambda *_: DONE, registry, scheduler, args=args)
+    trainer.train()
+    [prompt] = set(trainer.processing_class.batch_decode(trainer.batches[0]["prompt_ids"]))
+    assert "I am user 1." in prompt and SECRET not in prompt
+    assert histories(scheduler) == {"shop/t": [[1] * 4]}
 
 
 def test_an_authors_mistake_stops_the_run_and_cancels_its_picks(model, tmp_path):
