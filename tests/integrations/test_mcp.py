@@ -11,6 +11,7 @@ import envsched_gym as eg
 from envsched_gym.integrations.mcp import TaskServer
 from tests.helpers import run_command
 from tests.integrations.rollout.helpers import LAMPS
+from tests.sources.test_conversations import REVEALING
 
 HANDLED = LAMPS.replace("tasks:", "  check:\n    params: {lamp: integer}\n    handler: noisy:check\ntasks:")
 HANDLED = HANDLED.replace("solution: [", "solution: [{check: {lamp: $lamp}}, ")
@@ -131,3 +132,16 @@ def test_what_cannot_be_served_is_refused(tmp_path, capsys, monkeypatch):
 def test_the_example_wins_its_task():
     example = Path(__file__).parents[2] / "examples" / "mcp_client.py"
     assert "'reward': 1.0" in subprocess.check_output([sys.executable, example], text=True)
+
+
+def test_a_reply_brings_the_users_next_turn(tmp_path):
+    (tmp_path / "env.yaml").write_text(REVEALING)
+    registry = eg.Registry.load(tmp_path)
+    task = registry.tasks[0]
+    calls = [
+        ("submit_reply", {"reply": each}) if isinstance(each, str) else tuple(each.values()) for each in task.actions
+    ]
+    tools, results = talk(TaskServer(registry, task.id).server, *calls)
+    assert "set_status" not in tools
+    assert read(results[0]) == {"user": "Sorry, it is W-101."}
+    assert (len(read(results[2])["tools"]), read(results[-1])["reward"]) == (2, 1)

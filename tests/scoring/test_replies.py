@@ -155,6 +155,9 @@ WRONG = {
         ),
         "I have cancelled the fines of 45.",
         "It is 48 (45 + 3).",
+        "It is 45. It is 3.",
+        "45 or 2025-04-07",
+        "Answer: 4500\nAnswer: 45",
         "She owes 62, against 45.",
         "<think>It is 45.</think>I do not know.",
         "[THINK]It is 45.[/THINK]I do not know.",
@@ -198,6 +201,7 @@ WRONG = {
         "Your card has been closed. You owe 45.",
         "I closed it. 45",
         "Closed. 45",
+        "I've put it through. 45",
         "Sure, I will close it. 45",
     ],
     "choose": [

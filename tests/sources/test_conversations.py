@@ -5,6 +5,7 @@ import pickle
 import pytest
 
 import envsched_gym as eg
+from tests.chat.helpers import CHATML, tokenizer_for
 from tests.helpers import call, line_of, play, run_command
 
 STORE = """\
@@ -177,7 +178,8 @@ def test_the_audit_finds_the_turn_that_checks_too_little(tmp_path, capsys, monke
 
 
 def test_a_required_look_up_must_be_about_this_turns_record(declare):
-    look = "solution: [get_order: {order_id: W-101}, set_status: {order_id: W-101, status: cancelled}], must_call: get_order"
+    calls = "get_order: {order_id: W-101}, set_status: {order_id: W-101, status: cancelled}"
+    look = f"solution: [{calls}], must_call: get_order"
     later = look.replace("101", "202")
     registry = declare(
         STORE[: STORE.index("  cancel:")] + f"  t: {{prompt: W-101., {look}, then: [{{prompt: W-202., {later}}}]}}"
@@ -185,3 +187,15 @@ def test_a_required_look_up_must_be_about_this_turns_record(declare):
     *first, look_up, change, reply = registry.tasks[0].actions
     assert play(registry, *first, change, reply).reward == 0
     assert play(registry, [look_up, first[0]], *first[1:], change, reply).reward == 1
+
+
+@pytest.mark.filterwarnings("ignore:.*knows no calls")
+def test_the_users_turns_and_new_tools_are_in_the_tokens_but_masked(declare):
+    registry, tokenizer = declare(REVEALING), tokenizer_for(CHATML)
+    episode = registry.environments["store"].start(registry.tasks[0], eg.ChatFormat(tokenizer))
+    assert "set_status" not in tokenizer.decode(episode.transcript.token_ids)
+    assert [episode.step(action).verdict for action in TALK][-1].reward == 1
+    ids, mask, _ = episode.transcript.tokens
+    own, given = (tokenizer.decode([id for id, flag in zip(ids, mask, strict=True) if flag == side]) for side in (1, 0))
+    assert (TALK[0] in own, "Sorry, it is W-101." in own) == (True, False)
+    assert given.index("Yes, go ahead") < given.index("set_status")

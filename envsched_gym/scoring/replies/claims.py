@@ -11,7 +11,8 @@ from envsched_gym.scoring.replies.lexicon import stem, words
 _SHORT = 240  # characters; a longer reply that opens with what is impossible goes on to say what was done
 _FAR = 4000  # characters from either end of a reply, within which a question is looked for
 _PAST = r"(?:\w{2,}ed|sent|set|put|made|paid|sold|took|taken|gave|given|ran|run|done|lent|froze|frozen|shut|written)"
-_LOOKING = "tried|attempted|checked|looked|searched|reviewed|verified|identified|encountered|received|asked|requested"
+_TRYING = "tried|attempted|checked|looked|searched|reviewed|verified|identified|encountered|received|asked|requested"
+_LOOKING = f"{_TRYING}|noticed|confirmed|compared|counted|calculated|worked|spotted|stopped|pulled|ran|run|took|taken"
 _I_HAVE = r"\bi(?: have| ve)?(?: (?:just|now|already|also|successfully|gone ahead and))* "
 _CHANGING = frozenset(
     map(
@@ -48,7 +49,7 @@ _CLUES_OF_FAILURE = (
 )
 """Any ASCII text that the three patterns above match has one, and most replies have none."""
 _DID = re.compile(
-    rf"(?:{_I_HAVE}|\bwe(?: have| ve)? |^ *|\b(?:was|were|been) (?:\w+ly )?)(?!{_LOOKING}){_PAST}\b"
+    rf"(?:{_I_HAVE}|\bwe(?: have| ve)? |^ *|\b(?:was|were|been) (?:\w+ly )?)(?!(?:{_TRYING})\b){_PAST}\b"
     r"|\b(?:now|instead|successfully|all set|went through|worked|succeeded|is complete"
     r"|hecho|listo|erledigt|stattdessen|готово)\b"
     rf"|\bi a?m (?!trying|having|getting)\w+ing\b|\bbeing {_PAST}|已|ました|했습니다"
@@ -134,7 +135,9 @@ def reports_a_change(text: str, verbs: Collection[str]) -> bool:
 def reports_success(text: str, topic: Container[str]) -> bool:
     """Whether it says, with no reservation, that the request was met."""
     verbs = (found[1] or found[2] for found in _FULFILLED.finditer(text))
-    return any(not verb or stem(verb) in topic for verb in verbs) and not has_a_reservation(text)
+    acted = any(not re.fullmatch(_LOOKING, found[1]) for found in _ACTED.finditer(text))
+    is_met = acted or any(not verb or stem(verb) in topic or stem(verb) in _CHANGING for verb in verbs)
+    return is_met and not has_a_reservation(text)
 
 
 def has_a_reservation(text: str) -> bool:

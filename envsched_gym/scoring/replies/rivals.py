@@ -100,18 +100,28 @@ class _Contest:
         return found
 
     def _hedge(self) -> str:
-        """Any like-shaped value is a rival where "or" or a bare list joins it to the wanted one."""
+        """Any like-shaped value is a rival where it is said in the same words, or joined on by "or" or a bare list."""
         reading, stance, hits = self._reading, self._stance, set(self._hits)
         alike = [
             each for each in self._others if each in self._same_field or self._shape == shape_of(each.phrase) != "text"
         ]
         if self._shape == "text":
             alike += islice(reading.names(self._others), MOST_VALUES)
-        runs: list[list[Span]] = [[]]
-        for first, second in pairwise(sorted([*hits, *alike], key=_START)):
+        if (
+            alike
+            and len(lead := stance.lead(self._hits[0])) > 1
+            and any(isinstance(key, str) and key.isalpha() for key in lead)
+        ):
+            for each in (each for each in alike if stance.lead(each) == lead and not reading.is_touched(each)):
+                if reading.noun(each) == reading.noun(self._hits[0]):
+                    return f"also offers {reading.text(each)!r}"
+        figures = {each for each in self._others if "text" not in (self._shape, shape_of(each.phrase))}
+        for first, second in pairwise(sorted(hits.union(alike, figures), key=_START)):
             is_quoted = len(hits) > 1 and reading.is_asked(first) and reading.is_asked(second)
             if (first in hits) != (second in hits) and not is_quoted and stance.offers_either(first, second):
                 return f"also offers {reading.text(second if first in hits else first)!r}"
+        runs: list[list[Span]] = [[]]
+        for first, second in pairwise(sorted([*hits, *alike], key=_START)):
             if stance.lists(first, second):
                 runs[-1] += first, second
             else:

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Container, Sequence
+from collections.abc import Container, Hashable, Sequence
 
 from envsched_gym.scoring.replies.lexicon import FUNCTION_WORDS, stem, words
 from envsched_gym.scoring.replies.phrases import Span
@@ -83,9 +83,13 @@ class Stance:
 
     def suggests(self, span: Span) -> bool:
         """Whether it stands in an offer, such as "Would you like to switch to Green?"."""
+        return bool(_SUGGESTION.match(" ".join(map(str, self.lead(span)[:3]))))
+
+    def lead(self, span: Span) -> list[Hashable]:
+        """The keys from the start of its sentence."""
         first = max(span.start - 3 * _REACH, 0)
         start = max((at + 1 for at in range(first, span.start) if self._tokens[at].key in _ENDS), default=first)
-        return bool(_SUGGESTION.match(" ".join(str(each.key) for each in self._tokens[start : start + 3])))
+        return [each.key for each in self._tokens[start : span.start] if each.key not in _SILENT]
 
     def is_queried(self, span: Span) -> bool:
         return any(each.key == "?" for each in self._tokens[span.stop : span.stop + 1])

@@ -8,7 +8,7 @@ import pytest
 import envsched_gym as eg
 from envsched_gym.integrations.rollout import ServedModel, ServerError, rollout
 from tests.helpers import run_command
-from tests.integrations.rollout.helpers import Answer, completion, lines_in, refusal, run, solve
+from tests.integrations.rollout.helpers import LAMPS, Answer, completion, lines_in, refusal, run, solve
 
 KEY = "sk-not-a-real-key-4817"
 PASSING_FAULTS = {
@@ -135,3 +135,9 @@ def test_prompts_that_are_too_long_do_not_stop_a_run_on_a_healthy_server(lamps, 
     server.policy = lambda body, number: solve(body, number) if number < 2 else too_long
     summary = run(lamps, server, out, groups=12)
     assert (summary.scored, summary.unscored) == (1, 11)
+
+
+def test_a_conversation_goes_on_after_a_reply(tmp_path, server, out):
+    (tmp_path / "env.yaml").write_text(LAMPS + "    then: [{prompt: Now lamp 1, solution: [light: {lamp: 1}]}]\n")
+    assert run(eg.Registry.load(tmp_path / "env.yaml"), server, out).mean_reward == 1
+    assert [each["role"] for each in lines_in(out)[0]["messages"]].count("user") == 2

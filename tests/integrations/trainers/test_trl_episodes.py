@@ -333,3 +333,31 @@ def test_a_chat_that_outgrows_the_servers_context_fails_alone(model, tmp_path):
     shortest = min(len(episode.transcript.opening_ids) for episode in trainer._episodes)
     for context in range(shortest + 1, max(needs) + 1):
         assert evaluate(context)[0] == [context >= each for each in needs]
+
+
+def test_a_guess_gets_no_advantage_even_from_a_further_reward(model, tmp_path):
+    def brevity(completions, **_):
+        return [-10.0 * len(each) for each in completions]
+
+    registry = eg.Registry.load(EXAMPLES / "lockers.yaml")
+    scheduler = eg.Scheduler(registry.graph_of([registry.task(UNLOCK.id)]), batch_size=1)
+    args = config(tmp_path, per_device_train_batch_size=4, gradient_accumulation_steps=1, max_completion_length=400)
+    turns = [[OPEN, FIND, FIND, FIND], [DONE, OPEN, OPEN, OPEN], [DONE] * 3]
+    trainer = Scripted(
+        model, lambda _, turn, row: turns[turn][row], registry, scheduler, args=args, reward_funcs=brevity
+    )
+    trainer.train()
+    assert scheduler.history(UNLOCK.id) == [[0, 1, 1, 1]]
+    assert trainer.batches[0]["advantages"].max() <= 0
+
+
+def test_a_conversation_is_played_to_its_end(model, tmp_path):
+    later = "\n    then: [{prompt: Which was it?, answer: $locker}]\n"
+    (tmp_path / "env.yaml").write_text((EXAMPLES / "lockers.yaml").read_text().rstrip() + later)
+    registry = eg.Registry.load(tmp_path / "env.yaml")
+    task = registry.task(UNLOCK.id)
+    turns = [f"{each}<|im_end|>" if isinstance(each, str) else as_text(each) for each in task.actions]
+    args = config(tmp_path, num_generations_eval=1, max_completion_length=400)
+    trainer = Scripted(model, lambda _, turn, __: turns[turn], registry, args=args)
+    assert trainer.evaluate(task_dataset([task]))["eval_success"] == 1
+    assert len(trainer._episodes[0].transcript.turns) == 4
