@@ -120,8 +120,8 @@ state:
         UNION ALL SELECT thread_id, sender, day,
                printf('Sorry for the wait, 3 of us were off sick. I cannot match that, but will take 45 cents off each one.%s
                  The reference and the other terms stand, and the quote now holds until %d days after the date of this mail. Our
-                 showroom reopens on 7 June, by the way.', iif(n % 3, '', ' I will also waive the carriage if you take at least 300.'),
-                 holds)
+                 showroom reopens on 7 June, by the way.',
+                 iif(n % 3, '', ' I will also waive the carriage if you take at least 300.'), holds)
         FROM t WHERE kind = 0
         UNION ALL SELECT thread_id, sender, iif(kind = 1, date(dated, '3 days'), day),
                iif(kind = 1, printf('Our printer jammed, so this is late. Invoice %s, dated %s, comes to %d including tax, on
