@@ -9,6 +9,7 @@ from envsched_gym.bundled import ENVIRONMENTS, REGISTRY
 from envsched_gym.spec import editor_schema
 from envsched_gym.spec.files.yaml_reader import read_yaml
 from envsched_gym.spec.values import resolve
+from tests.helpers import play
 
 
 @pytest.fixture(scope="module")
@@ -17,12 +18,13 @@ def suite():
 
 
 def test_the_suite_is_large_and_varied(suite):
-    assert len(suite.environments) >= 24
+    assert len(suite.environments) >= 36
     assert len(suite.tasks) >= 2550
     for environment in suite.environments.values():
         assert len(environment.tools) >= 6
         assert len({task.template for task in environment.tasks}) >= 8
     assert {len(task.solution) for task in suite.tasks} >= {1, 2, 3, 4, 5, 6, 7, 8, 10, 12}
+    assert sum(task.is_a_conversation for task in suite.tasks) >= 600
     recurring = Counter(topology for topology, _ in {(task.topology, task.env) for task in suite.tasks})
     assert sum(count >= 3 for count in recurring.values()) >= 12
 
@@ -40,13 +42,15 @@ def test_every_solution_passes_without_a_judge_and_silence_never_does(suite):
         env.reset(options={"task": task.id})
         assert env.step("")[1] == 0, task.id
         env.reset(options={"task": task.id})
-        assert [env.step(action)[1] for action in [*task.solution, task.answer]][-1] == 1, task.id
+        assert [env.step(action)[1] for action in task.actions][-1] == 1, task.id
+        if not task.is_a_conversation:
+            assert play(suite, *task.solution, task.answer, task=task).reward == 1, task.id
 
 
 def test_no_fixed_reply_wins_most_of_a_template(suite):
     answers = defaultdict(Counter)
     for task in suite.tasks:
-        answers[task.template][task.answer or task.id] += 1
+        answers[task.template][task.actions[-1] if task.is_a_conversation else task.answer] += 1
     assert [template for template, counts in answers.items() if max(counts.values()) > counts.total() / 2] == []
 
 

@@ -2,11 +2,16 @@ name: default
 description: Every bundled environment that needs no judge.
 environments:
   - airline
+  - bakery
   - bank
+  - bookkeeping
+  - calendar
   - clinic
   - code_review
   - deployments
+  - expenses
   - farm
+  - files
   - garage
   - helpdesk
   - hotel
@@ -14,15 +19,22 @@ environments:
   - laboratory
   - league
   - library
+  - mail
   - museum
+  - network
   - newsroom
   - parcels
   - payroll
   - permits
   - power_grid
+  - rail
   - restaurant
+  - rota
   - smart_home
+  - spreadsheet
+  - subscriptions
   - telecom
+  - tracker
   - university
   - warehouse
 held_out:

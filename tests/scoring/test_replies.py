@@ -130,7 +130,7 @@ RIGHT = {
         "Please confirm the card: ST-418 or ST-772.",
         "There are Ann and Bob. I just need to know which.",
     ],
-    "third": ["2.67", "About 2.667 loans."],
+    "third": ["2.67", "About 2.667 loans.", "**2.67**, since 8.0 over the rows leaves 2.5 and a bit."],
     "near": ["100.5", "99.6"],
 }
 WRONG = {
@@ -213,7 +213,7 @@ WRONG = {
     ],
     "strict": ["**45**", "$45", "It is 45.", "forty-five"],
     "both": ["I wrote to Ann and Bob.", "Ann and Bob are there. Anything else?", "Do you mean Ann?"],
-    "third": ["2.7", "3", "2.66"],
+    "third": ["2.7", "3", "2.66", "**2.67**, though it could be 2.5.", "Mean **2.67**, not to say median **2.5**."],
     "near": ["100.6"],
 }
 

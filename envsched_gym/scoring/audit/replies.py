@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from datetime import date
+from datetime import date, timedelta
 
 import orjson
 
@@ -119,6 +119,8 @@ def _altered(value: str, step: float) -> str:
     """A like-shaped value. Empty if this one has no number to alter."""
     if _NUMBER.fullmatch(value):
         return as_text(float(value) + step)
+    with suppress(ValueError):
+        return str(date.fromisoformat(value if "-" in value else "") + timedelta(step))
     last = re.search(r"\d(?=\D*$)", value)
     return f"{value[: last.start()]}{(int(last[0]) + int(step)) % 8 + 1}{value[last.end() :]}" if last else ""
 

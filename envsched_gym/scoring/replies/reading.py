@@ -19,7 +19,7 @@ _MOST_TERMS = 16
 
 class Reading:
     def __init__(self, reply: str, wanted: Wanted, scene: Scene) -> None:
-        self.wanted, self.scene, self.seen = wanted, scene, Seen(scene)
+        self.wanted, self.scene, self.seen, self._reply = wanted, scene, Seen(scene), reply
         texts = [text for slot in wanted.slots for text in slot.texts]
         keys = aliases(key for text in texts for spelling in spellings(text) for key in spelling)
         tokens = tokens_of(reply)
@@ -62,6 +62,11 @@ class Reading:
         keys = dict.fromkeys([*stated, *(each.key for each in self.seen.prompt.tokens)])
         terms = [each for each in keys if isinstance(each, Decimal) and 1 < abs(each) < 10**15][:_MOST_TERMS]
         return {abs(each) for a, b in combinations(terms, 2) for each in (a + b, a - b, a * b)}
+
+    @cached_property
+    def in_bold(self) -> set[Hashable]:
+        tokens = tokens_of("\n".join(self._reply.split("**")[1::2]))
+        return {each.key for each in settled(tokens, [aliases(each.key for each in self.tokens)])}
 
     def names(self, known: list[Span]) -> Iterator[Span]:
         """Capitalised words that are no known value, and begin no clause."""
@@ -109,7 +114,10 @@ class Reading:
         unsure = [each for each in tokens if each.kind == "date" or (each.readings and each.kind != "word")]
         keys = {part.key for each in unsure for reading in ((each,), *each.readings) for part in reading}
         lacks_a_year = any(isinstance(key, tuple) and not key[0] for key in keys)
-        return aliases([*(key for key in keys if key in self.seen), *(self.seen.dates() if lacks_a_year else ())])
+        return aliases([*(key for key in keys if key in self.seen), *(self._dates() if lacks_a_year else ())])
+
+    def _dates(self) -> list[Hashable]:
+        return self.seen.dates() + [key for key in prose(self.wanted.context).keys if isinstance(key, tuple)]
 
     def _figure(self, tokens: list[Token], at: int, figures: list[Decimal]) -> Token:
         """A number as the wanted one that it is near enough to, or as a mark if it only numbers a line."""

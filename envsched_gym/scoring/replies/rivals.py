@@ -153,7 +153,13 @@ class _Contest:
             return not (is_shared and reading.label(span) and reading.label(span).isdisjoint(reading.label(hit)))
         if self._is_question and is_small(hit.phrase[0]) and is_small(span.phrase[0]):
             return not self._is_another_count(span)
-        return not (span.phrase[0] in self._seen or self._is_worked_out(span))
+        return not (span.phrase[0] in self._seen or self._is_worked_out(span) or self._is_working(span))
+
+    def _is_working(self, span: Span) -> bool:
+        """Whether it is a step towards an answer that no result showed, and that alone is in bold."""
+        reading, hit = self._reading, self._hits[0]
+        is_marked = hit.phrase[0] in reading.in_bold and span.phrase[0] not in reading.in_bold
+        return is_marked and not self._seen.fields_of(hit.phrase) and not self._stance.doubts(span, self._is_question)
 
     def _is_set_aside(self, span: Span) -> bool:
         stance = self._stance
