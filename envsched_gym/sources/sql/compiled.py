@@ -64,6 +64,10 @@ class HiddenTask:
     """Only this turn's own changes are compared, since an earlier one left the outcome to the agent."""
     brief: str = ""
     """What a simulated user is told. The one prompt is then empty."""
+    parts: tuple[str, ...] = ()
+    """Of a chain, the ids of the tasks that it joins."""
+    requests: int = 1
+    """How many tasks one turn asks for. Each brings its `max_steps`."""
 
     @property
     def said(self) -> str:

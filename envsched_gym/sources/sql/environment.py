@@ -52,7 +52,7 @@ class SqlEnvironment(BaseEnvironment):
         workspace, user = SqlWorkspace(compiled, hidden), self.users.ask(hidden.brief) if hidden.brief else None
         if user and not start.opening:
             start = start._replace(opening=self.opening(start.task, start.seed))
-        return ChatEpisode(compiled, start, workspace, hidden.tools, compiled.max_steps, chat_format, ask, user)
+        return ChatEpisode(compiled, start, workspace, hidden.tools, compiled.max_steps * hidden.requests, chat_format, ask, user)
 
     def opening(self, task: Task, seed: int | None) -> str | Verdict:
         if not task.simulated:
@@ -83,7 +83,8 @@ class SqlEnvironment(BaseEnvironment):
         yield from odd_tool_names(self.compiled.tools, self.where)
         for tool in self.compiled.tools.values():
             yield from column_clashes(tool.steps)
-        yield from lint([turns_of(task, SqlWorkspace(self.compiled, self.hidden[task.id])) for task in self.tasks])
+        declared = (task for task in self.tasks if not self.hidden[task.id].parts)
+        yield from lint([turns_of(task, SqlWorkspace(self.compiled, self.hidden[task.id])) for task in declared])
 
     def _solved(self, task: Task) -> SqlWorkspace:
         return SqlWorkspace(self.compiled, self.hidden[task.id]).after(task.actions)

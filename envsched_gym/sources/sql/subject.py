@@ -40,7 +40,8 @@ class SqlSubject:
 
     def start(self) -> Episode:
         fresh, compiled = self._workspace.anew(), self._workspace.compiled
-        episode = ChatEpisode(compiled, Start(self._whole), fresh, fresh.hidden.tools, compiled.max_steps, None, None)
+        steps = compiled.max_steps * fresh.hidden.requests
+        episode = ChatEpisode(compiled, Start(self._whole), fresh, fresh.hidden.tools, steps, None, None)
         for action in self._before:
             episode.step(action)
         return episode

@@ -12,7 +12,6 @@ from envsched_gym.core import Call, CallResult, Start, Task, Transcript, Turn, V
 from envsched_gym.scoring.checks import Check, compare, verdict_of, within
 from envsched_gym.scoring.effects import NetEffects
 from envsched_gym.scoring.fields import aligned
-from envsched_gym.scoring.lookups import missed_call
 from envsched_gym.scoring.replies import Scene, Spoken, Wanted, check_replies, check_reply
 from envsched_gym.sources.code import Function
 from envsched_gym.sources.sql.compiled import HiddenTask
@@ -146,9 +145,7 @@ def _call_checks(expectation: Expectation, workspace: "SqlWorkspace") -> Iterato
     def reference_log() -> Sequence[CallResult]:
         return workspace.anew().after(expectation.calls).log
 
-    starts = workspace.turn_start, expectation.turn_start
-    for either in workspace.hidden.rules.spec.must_call:
-        why = missed_call(either, workspace.log, expectation.calls, expectation.changing, reference_log, starts)
+    for why in expectation.missed_calls(workspace.hidden.rules.spec, workspace.log, workspace.turn_start, reference_log):
         yield Check(why and f"must_call: {why}")
 
 

@@ -1,11 +1,12 @@
 """One way for an episode to end well: the state that a solution leaves, and the reply that goes with it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
-from envsched_gym.core import Call
+from envsched_gym.core import Call, CallResult
 from envsched_gym.scoring.effects import NetEffects
+from envsched_gym.scoring.lookups import missed_call
 from envsched_gym.scoring.replies import Slot, Wanted
 from envsched_gym.spec.files.source import Where
 from envsched_gym.spec.models import ExchangeSpec
@@ -64,6 +65,12 @@ class Expectation:
     def reading(self, tables: Mapping[str, Table]) -> NetEffects:
         self._reading = self._reading or NetEffects(self.changes or {}, tables)
         return self._reading
+
+    def missed_calls(
+        self, spec: ExchangeSpec, log: Sequence[CallResult], reference_log: Callable[[], Sequence[CallResult]]
+    ) -> Iterator[str | None]:
+        """For each entry of `must_call`, why the log does not meet it. None if it does."""
+        return (missed_call(either, log, self.calls, self.changing, reference_log) for either in spec.must_call)
 
     def wanted_after(self, actual: NetEffects, tables: Mapping[str, Table], spec: ExchangeSpec, where: Where) -> Wanted:
         """With the keys that the agent's new rows got in place of those that the solution's got."""
