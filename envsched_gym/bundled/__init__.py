@@ -7,4 +7,5 @@ _DATA = _HERE if (_HERE / "registry").is_dir() else _HERE.parents[1]
 
 ENVIRONMENTS = _DATA / "environments"
 REGISTRY = _DATA / "registry"
-DEFAULT_SUITE = REGISTRY / "suites" / "default.yaml"
+SUITES = REGISTRY / "suites"
+DEFAULT_SUITE = SUITES / "default.yaml"

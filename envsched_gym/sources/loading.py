@@ -9,8 +9,9 @@ from envsched_gym.chat.users import UserFunction, Users
 from envsched_gym.core import Environment
 from envsched_gym.errors import suggest
 from envsched_gym.sources.gymnasium import build_gymnasium_environment, has_entry_point
-from envsched_gym.sources.splits import assign_splits
-from envsched_gym.sources.sql.environment import build_sql_environment
+from envsched_gym.sources.splits import assign_splits, hold_out_listed
+from envsched_gym.sources.sql.chains import add_chains
+from envsched_gym.sources.sql.environment import SqlEnvironment, build_sql_environment
 from envsched_gym.sources.table import read_task_table
 from envsched_gym.spec.files.discovery import Discovery, Found, Suite
 from envsched_gym.spec.files.source import Faults
@@ -38,6 +39,8 @@ def load(
         with own.gather():
             built = _build(found, judge, users, own)
             assign_splits(built, found.suites)
+            for each in [] if own else built:
+                _compose(each, found.suites)
         for each in [] if own else built:
             if (first := environments.setdefault(each.name, each)) is not each:
                 at = first.where / "name"
@@ -61,6 +64,14 @@ def _build(found: Found, judge: Judge | None, users: Users, faults: Faults) -> l
     if has_entry_point(spec):
         return [build_gymnasium_environment(spec, found.top, faults)]
     return [build_sql_environment(spec, found.top, judge, users, faults)]
+
+
+def _compose(environment: Environment, suites: list[Suite]) -> None:
+    """Where several suites ask for chains of one length, the largest number counts."""
+    asked = sorted((each.tasks, length) for suite in suites if (each := suite.spec.compose) for length in each.lengths)
+    if asked and isinstance(environment, SqlEnvironment):
+        add_chains(environment, {length: count for count, length in asked})
+        hold_out_listed(environment, suites)
 
 
 def _check_held_out_names(suite: Suite, environments: dict[str, Environment], faults: Faults) -> None:

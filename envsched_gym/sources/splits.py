@@ -29,6 +29,14 @@ def assign_splits(environments: Sequence[Environment], suites: Sequence[Suite]) 
         ]
 
 
+def hold_out_listed(environment: Environment, suites: Sequence[Suite]) -> None:
+    """For chains, which have their parts' split: a suite may name more of them, but its shares take none."""
+    environment.tasks[:] = [
+        replace(task, split="test") if any(suite.lists(task) for suite in suites) else task
+        for task in environment.tasks
+    ]
+
+
 def _spoken(task: Task) -> str:
     return " ".join(task.prompt.casefold().split()).rstrip(".!? ")
 

@@ -247,6 +247,15 @@ class SchedulerSpec(Model):
     weights: dict[str, float] | None = None
 
 
+class ComposeSpec(Model):
+    """Longer tasks, made by chaining each environment's own."""
+
+    lengths: Annotated[list[Annotated[int, Field(ge=2, le=20)]], _one_or_many(int), Field(min_length=1)] = [2, 3, 5]
+    """How many tasks a chain joins."""
+    tasks: Annotated[int, Field(ge=1, le=10_000)] = 100
+    """How many chains to make for each environment and length."""
+
+
 class SuiteSpec(Model):
     """A set of environments, with what is held out and how it is scheduled."""
 
@@ -254,4 +263,5 @@ class SuiteSpec(Model):
     description: str = ""
     environments: Texts
     held_out: HeldOut = Field(default_factory=HeldOut)
+    compose: ComposeSpec | None = None
     scheduler: SchedulerSpec = Field(default_factory=SchedulerSpec)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from envsched_gym.bundled import ENVIRONMENTS
+from envsched_gym.bundled import ENVIRONMENTS, SUITES
 from envsched_gym.core import Task
 from envsched_gym.errors import UsageError
 from envsched_gym.spec.files.records import SUFFIXES
@@ -37,8 +37,13 @@ class Suite:
     def holds_out(self, task: Task) -> bool:
         """Whether it is listed, or its whole template or environment is held out."""
         held = self.spec.held_out
-        listed = isinstance(held.rows, list) and task.id in held.rows
-        return listed or _takes(held.templates, "template", task.template) or _takes(held.environments, "env", task.env)
+        is_taken = _takes(held.templates, "template", task.template) or _takes(held.environments, "env", task.env)
+        return is_taken or self.lists(task)
+
+    def lists(self, task: Task) -> bool:
+        """Whether its id or its template is held out by name."""
+        rules = (self.spec.held_out.rows, task.id), (self.spec.held_out.templates, task.template)
+        return any(isinstance(names, list) and name in names for names, name in rules)
 
     def draws(self, task_id: str) -> bool:
         """Whether it falls into the share of rows."""
@@ -123,16 +128,17 @@ def _is_declaration(path: Path) -> bool:
 
 
 def _locate(path: Path, base: Path) -> Path | None:
-    """The path, or failing that the environment of that name: beside it, or bundled."""
+    """The path, or failing that the environment or suite of that name: beside it, or bundled."""
     options = [base / path, base / f"{path}.yaml"]
     if len(path.parts) == 1:
-        options.append(ENVIRONMENTS / f"{path}.yaml")
+        options += [ENVIRONMENTS / f"{path}.yaml", SUITES / f"{path}.yaml"]
     return next((option for option in options if option.exists()), None)
 
 
 def _nearby(path: Path) -> str:
     siblings = [each.name for each in path.parent.iterdir()] if path.parent.is_dir() else []
-    close = difflib.get_close_matches(path.name, siblings + [each.stem for each in ENVIRONMENTS.iterdir()], n=1)
+    bundled = [each.stem for folder in (ENVIRONMENTS, SUITES) for each in folder.iterdir()]
+    close = difflib.get_close_matches(path.name, siblings + bundled, n=1)
     return f"Did you mean {close[0]!r}?" if close else "Check the path."
 
 

@@ -1,0 +1,117 @@
+"""The tasks that can be chained, and what each does when it is played alone."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from envsched_gym.core import CallResult, Task
+from envsched_gym.sources.sql.chains.premises import Premise, premises_of
+from envsched_gym.sources.sql.compiled import CompiledEnv, HiddenTask
+from envsched_gym.sources.sql.environment import SqlEnvironment
+from envsched_gym.sources.sql.tasks.solutions import SolutionLine, read_turn
+from envsched_gym.sources.sql.workspace import SqlWorkspace
+from envsched_gym.spec.files.source import Faults
+from envsched_gym.spec.tables import Changes, Table
+from envsched_gym.spec.values import leaves
+
+Record = tuple[str, Any]
+"""A table and a key."""
+
+
+@dataclass(eq=False)
+class Part:
+    task: Task
+    turns: list[HiddenTask]
+    compiled: CompiledEnv
+    row: Mapping[str, Any]
+    premise: Premise | None
+    """None if no query gave its row."""
+    lines: list[list[list[SolutionLine]]]
+    """By turn and solution."""
+
+    @cached_property
+    def logs(self) -> list[Sequence[CallResult]]:
+        """For each solution, the results of all turns."""
+        ways = self.turns[-1].expectations
+        return [SqlWorkspace(self.compiled, self.turns[0]).after(each.calls).log for each in ways]
+
+    @cached_property
+    def must_be_last(self) -> bool:
+        """Whether it leaves a choice to the agent, which a later part could feel, or a question to the user."""
+        return self.is_open or len(self.logs) > 1 or self.turns[-1].rules.spec.asks
+
+    @cached_property
+    def is_open(self) -> bool:
+        return any(turn.rules.expect for turn in self.turns)
+
+    @cached_property
+    def makes_keys(self) -> bool:
+        tables = self.compiled.database.tables
+        return any(tables[name].generated and rows[0] is None for each in self._writes for (name, _), rows in each.items())
+
+    @cached_property
+    def prepared(self) -> frozenset[Record]:
+        """The records that its setup changes, and those that they belong to."""
+        return frozenset(_records([self.turns[0].setup.changes], self.compiled.database.tables, new_keys=True))
+
+    @cached_property
+    def written(self) -> frozenset[Record]:
+        """The same for its solutions."""
+        return frozenset(_records(self._writes, self.compiled.database.tables, new_keys=False))
+
+    @cached_property
+    def concerns(self) -> frozenset[Record]:
+        """Those, and the records whose keys its calls are given."""
+        named = defaultdict(set)
+        for table in self.compiled.database.tables.values():
+            if len(table.key) == 1:
+                named[table.key_names[0]].add(table.name)
+            for index, target in table.refs.items():
+                named[table.names[index]].add(target)
+        given = leaves([result.arguments for log in self.logs for result in log])
+        return self.prepared | self.written | {(table, value) for name, value in given for table in named[name]}
+
+    @property
+    def _writes(self) -> Iterator[Changes]:
+        return (result.changes for log in self.logs for result in log)
+
+
+def parts_of(environment: SqlEnvironment) -> list[Part]:
+    compiled, parts = environment.compiled, []
+    templates: dict[str, list[Task]] = defaultdict(list)
+    for task in environment.tasks:
+        templates[task.template].append(task)
+    for tasks in templates.values():
+        turns = list(environment.hidden[tasks[0].id])
+        if _can_be_chained(turns, compiled):
+            rules = turns[0].rules
+            lines = [read_turn(each.rules.spec, compiled.tools, each.tools, each.rules.where, Faults()) for each in turns]
+            for task, row, premise in zip(tasks, rules.rows, premises_of(rules, compiled), strict=True):
+                parts.append(Part(task, list(environment.hidden[task.id]), compiled, row, premise, lines))
+    return parts
+
+
+def _can_be_chained(turns: list[HiddenTask], compiled: CompiledEnv) -> bool:
+    """Not if only a model or a function can judge it, doing nothing passes it, it lacks a tool, or it branches."""
+    return not (
+        any(each.rules.verifier in ("llm_judge", "python") or getattr(each.rules.spec, "user", None) for each in turns)
+        or all(each.rules.spec.no_op for each in turns)
+        or len(turns[0].tools) < len(compiled.tools)
+        or (len(turns) > 1 and len(turns[-1].expectations) > 1)
+    )
+
+
+def _records(changes: Iterable[Changes], tables: Mapping[str, Table], new_keys: bool) -> Iterator[Record]:
+    """A new or removed row belongs to all that it refers to, and an updated one to what it joins or leaves."""
+    for (name, rowid), (before, after) in (item for each in changes for item in each.items()):
+        table = tables[name]
+        for row in filter(None, (before, after)):
+            if table.key and (before or new_keys or not table.generated):
+                yield name, row[table.key[0]] if len(table.key) == 1 else table.key_of(row)
+            elif before:
+                yield name, rowid
+            for index, target in table.refs.items():
+                if row[index] is not None and not (before and after and before[index] == after[index]):
+                    yield target, row[index]
