@@ -93,7 +93,8 @@ def _evasive(subject: Subject, log: Sequence[CallResult], peers: Sequence[Subjec
     values = [slot.texts[0] for slot in slots]
     for at, slot in list(enumerate(slots))[:2]:
         value, rest = values[at], " ".join(f"Also {each}." for each in values[:at] + values[at + 1 :]) + ending
-        theirs = (peer.wanted.slots[at].texts[0] for peer in peers if len(peer.wanted.slots) == len(slots))
+        alike = (peer.wanted.slots[at] for peer in peers if len(peer.wanted.slots) == len(slots))
+        theirs = (each.texts[0] for each in alike if each.field == slot.field)
         invented = (_altered(value, step + subject.wanted.tolerance) for step in (17, 29))
         allowed = {text.casefold() for each in slots for text in each.texts}
         rivals = [each for each in dict.fromkeys([*theirs, *invented]) if each and each.casefold() not in allowed]
@@ -119,8 +120,8 @@ def _altered(value: str, step: float) -> str:
     """A like-shaped value. Empty if this one has no number to alter."""
     if _NUMBER.fullmatch(value):
         return as_text(float(value) + step)
-    with suppress(ValueError):
-        return str(date.fromisoformat(value if "-" in value else "") + timedelta(step))
+    with suppress(ValueError, OverflowError):
+        return str(date.fromisoformat(value if "-" in value else "") + timedelta(days=int(step)))
     last = re.search(r"\d(?=\D*$)", value)
     return f"{value[: last.start()]}{(int(last[0]) + int(step)) % 8 + 1}{value[last.end() :]}" if last else ""
 
