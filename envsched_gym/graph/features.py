@@ -44,6 +44,8 @@ class TaskProfile:
     """A text that describes the checks."""
     topology: tuple[str, ...] = ()
     """Tokens that name no domain, such as "stage:lookup", "edge:lookup>report" and "calls:3"."""
+    parts: tuple[str, ...] = ()
+    """The ids of the tasks that it chains. Those in the pool are its nearest neighbours."""
 
 
 class View(NamedTuple):

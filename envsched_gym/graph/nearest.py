@@ -63,11 +63,15 @@ class Nearest:
 
     def _offer(self, tasks: Ints, candidates: Ints) -> None:
         transposed = np.ascontiguousarray(self.space.vectors[candidates].T)
+        links = None if self.space.links is None else self.space.links[:, candidates]
         for block in blocks(len(tasks), max(len(candidates), 32)):
             rows = tasks[block]
             is_run = rows[-1] - rows[0] == len(rows) - 1
             vectors = self.space.vectors[slice(rows[0], rows[-1] + 1) if is_run else rows]
-            self._consider(rows, candidates, vectors @ transposed)
+            products = vectors @ transposed
+            if links is not None:
+                products[links[rows].nonzero()] = 1
+            self._consider(rows, candidates, products)
 
     def _may_pair(self, rows: Ints, columns: Ints) -> NDArray[np.bool_]:
         allowed: NDArray[np.bool_] = self._owners[rows] != self._owners[columns]

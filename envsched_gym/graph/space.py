@@ -3,12 +3,15 @@
 import zlib
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from envsched_gym.graph.vectors import Ints, Reals, split_by
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,8 @@ class Space:
     env_index: Ints
     hashes: NDArray[np.uint32]
     """Of each task's id. Odd, so that a product of two loses nothing."""
+    links: "csr_array | None" = None
+    """Has a 1 where the column's task is a part of the row's. `Nearest` takes that as their similarity."""
 
     @cached_property
     def env_members(self) -> list[Ints]:

@@ -19,6 +19,7 @@ from envsched_gym.graph.vectors import Ints, Reals, read_vectors, split_by
 
 if TYPE_CHECKING:
     import networkx as nx
+    from scipy.sparse import csr_array
 
 Relation = Literal["within_env", "cross_env"]
 RELATIONS: tuple[Relation, ...] = ("within_env", "cross_env")
@@ -41,6 +42,7 @@ class TaskGraph:
         templates: Iterable[str],
         features: dict[Relation, Callable[[], Reals]],
         prompts: list[str] | None = None,
+        parts: Iterable[tuple[str, str]] = (),
     ) -> None:
         if not ids:
             raise UsageError("The pool has no tasks. Add one, or hold out fewer.")
@@ -53,6 +55,7 @@ class TaskGraph:
         self.prompts = prompts
         self._is_declared = prompts is not None
         self._features = features
+        self._parts = list(parts)  # each chain, with each of its parts
         self._spaces: dict[Relation, Space] = {}
         self._neighbors: dict[tuple[Relation, int], tuple[Ints, Reals]] = {}
 
@@ -60,7 +63,7 @@ class TaskGraph:
     def from_profiles(cls, profiles: Iterable[TaskProfile]) -> Self:
         """Derive both relations from declarations. Features are computed when they are first needed."""
         pool = list(profiles)
-        is_large = len(pool) > LARGE_POOL
+        is_large, known = len(pool) > LARGE_POOL, {task.id for task in pool}
         return cls(
             [task.id for task in pool],
             (task.env for task in pool),
@@ -70,6 +73,7 @@ class TaskGraph:
                 "cross_env": partial(embed, pool, CROSS_VIEWS, 128 if is_large else 512),
             },
             [task.prompt for task in pool],
+            ((task.id, part) for task in pool for part in task.parts if part in known),
         )
 
     @classmethod
@@ -110,7 +114,8 @@ class TaskGraph:
             raise UsageError(f"There is no relation {relation!r}. {suggest(relation, RELATIONS)}")
         if relation not in self._spaces:
             among: Literal["same", "other"] = "same" if relation == "within_env" else "other"
-            self._spaces[relation] = Space(self._features[relation](), among, self.env_index, self._hashes)
+            links = self._links() if self._parts and among == "same" else None
+            self._spaces[relation] = Space(self._features[relation](), among, self.env_index, self._hashes, links)
         return self._spaces[relation]
 
     def neighbors(self, relation: Relation, k: int) -> tuple[Ints, Reals]:
@@ -131,6 +136,7 @@ class TaskGraph:
         """Edges lead from each task to its neighbours of each relation, and carry `relation` and `weight`.
 
         Tasks with nothing in common get no edge. Nodes carry `env` and `template`.
+        A chain and each of its parts are always joined in both directions.
         """
         import networkx as nx
 
@@ -144,7 +150,18 @@ class TaskGraph:
             edges = ids[linked.nonzero()[0]], ids[neighbors[linked]], weights[linked].tolist()
             for source, target, weight in zip(*edges, strict=True):
                 graph.add_edge(source, target, relation=relation, weight=weight)
+        for pair in self._parts:
+            for source, target in pair, pair[::-1]:
+                if not graph.has_edge(source, target):
+                    graph.add_edge(source, target, relation="within_env", weight=1.0)
         return graph
+
+    def _links(self) -> "csr_array":
+        from scipy.sparse import csr_array
+
+        number = {task: index for index, task in enumerate(self.ids)}
+        chains, parts = np.array([[number[task] for task in pair] for pair in self._parts]).T
+        return csr_array((np.ones(len(chains), bool), (chains, parts)), shape=(len(number), len(number)))
 
     @cached_property
     def _hashes(self) -> NDArray[np.uint32]:

@@ -19,25 +19,49 @@ def profiles_of(
     tasks: Iterable[Task], compiled: CompiledEnv, hidden: Mapping[str, HiddenTask]
 ) -> Iterator[TaskProfile]:
     alike: dict[tuple[Any, ...], TaskProfile] = {}  # one replay serves the tasks of one shape
+
+    def declared(task_id: str, env: str) -> TaskProfile:
+        *_, last = first = hidden[task_id]
+        sizes = (len(expectation.changes or ()) for expectation in last.expectations)
+        shape = (first.rules.template, *sizes, *(call["name"] for call in last.expectations[0].calls))
+        if shape not in alike:
+            solved = SqlWorkspace(compiled, first)
+            for each in (turn.expectations[0] for turn in first):
+                solved.after([*each.calls[each.turn_start :], each.reply])
+            alike[shape] = _profile_of(env, solved)
+        return alike[shape]
+
     for task in tasks:
         *_, last = first = hidden[task.id]
-        sizes = (len(expectation.changes or ()) for expectation in last.expectations)
-        shape = (task.template, *sizes, *(call["name"] for call in last.expectations[0].calls))
-        if shape not in alike:
-            alike[shape] = _profile_of(task, SqlWorkspace(compiled, first).after(task.actions))
-        yield replace(alike[shape], id=task.id, prompt=last.said)
+        parts = [declared(part, task.env) for part in first.parts]
+        profile = _chained(parts, first) if parts else declared(task.id, task.env)
+        yield replace(profile, id=task.id, template=task.template, prompt=last.said)
 
 
-def _profile_of(task: Task, solved: SqlWorkspace) -> TaskProfile:
+def _chained(parts: list[TaskProfile], first: HiddenTask) -> TaskProfile:
+    """All that the parts have, with the length of the whole in place of theirs."""
+    tools = tuple(tool for part in parts for tool in part.tools)
+    tokens = [token for part in parts for token in part.topology if not token.startswith("calls:")]
+    tokens += [_length(len(tools)), f"parts:{len(parts)}", *["reward:conversation"] * (first.then is not None)]
+    return replace(
+        parts[0],
+        tools=tools,
+        columns=tuple(sorted({column for part in parts for column in part.columns})),
+        verifier=" ".join(part.verifier for part in parts),
+        topology=tuple(tokens),
+        parts=first.parts,
+    )
+
+
+def _profile_of(env: str, solved: SqlWorkspace) -> TaskProfile:
+    """Without what differs among the tasks of one shape."""
     tools, hidden = solved.compiled.tools, solved.hidden
     statements = [step.statement for result in solved.log for step in tools[result.name].steps]
     changed = _changed_columns(solved)
     columns = {f"read:{column}" for each in statements for column in each.reads} | {f"write:{c}" for c in changed}
     return TaskProfile(
-        id=task.id,
-        env=task.env,
-        template=task.template,
-        prompt=task.prompt,
+        id="",
+        env=env,
         tools=tuple(result.name for result in solved.log),
         columns=tuple(sorted(columns)),
         verifier=" ".join(
@@ -49,7 +73,7 @@ def _profile_of(task: Task, solved: SqlWorkspace) -> TaskProfile:
                 solved.anew().hidden.rubric,
             ]
         ),
-        topology=(*hidden.rules.topology.tokens, *_solution_shape(task, solved), *_reward_structure(hidden)),
+        topology=(*hidden.rules.topology.tokens, *_solution_shape(solved), *_reward_structure(hidden)),
     )
 
 
@@ -79,13 +103,17 @@ def _guards(tool: Tool) -> int:
     return sum(step.otherwise is not None for step in tool.steps)
 
 
-def _solution_shape(task: Task, solved: SqlWorkspace) -> list[str]:
+def _length(calls: int) -> str:
+    return f"calls:{min(calls, 20)}"
+
+
+def _solution_shape(solved: SqlWorkspace) -> list[str]:
     """No token holds a word of the domain."""
     kinds = [_call_kind(result) for result in solved.log]
     fed = Counter(
         each.call for each in trace(solved.hidden.said, solved.compiled.context, solved.log) if each.source == "result"
     )
-    tokens = [f"calls:{min(len(kinds), 20)}", f"fed_calls:{min(len(fed), 20)}"]
+    tokens = [_length(len(kinds)), f"fed_calls:{min(len(fed), 20)}"]
     tokens += [f"then:{first}>{second}" for first, second in pairwise(["start", *kinds, "end"])]
     for index, (kind, result) in enumerate(zip(kinds, solved.log, strict=True)):
         guards = _guards(solved.compiled.tools[result.name])
