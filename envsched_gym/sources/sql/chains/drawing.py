@@ -91,12 +91,10 @@ class _Drawing:
                     break
             else:
                 return None
-        return sorted(parts, key=lambda part: part.must_be_last)
+        return sorted(parts, key=lambda part: part.must_be_last - part.must_be_first)
 
     def _may_join(self, part: Part, other: Part, form: _Form) -> bool:
-        if (part.must_be_last and other.must_be_last) or not may_meet(part, other):
-            return False
-        return not form.is_one_request or self._may_share(part, other)
+        return may_meet(part, other) and (not form.is_one_request or self._may_share(part, other))
 
 
 def _chain(template: str, parts: list[Part], is_one_request: bool) -> tuple[Task, HiddenTask]:
@@ -114,7 +112,7 @@ def _chain(template: str, parts: list[Part], is_one_request: bool) -> tuple[Task
         template=template,
         prompt=hidden.prompts[0],
         solution=first.calls,
-        answer=first.reply if is_one_request else parts[0].task.answer,
+        answer=first.reply if is_one_request or hidden.rules.spec.answer is None else first.wanted.bare,
         actions=actions,
         topology="; ".join(part.task.topology for part in parts if part.task.topology),
         split="test" if any(part.task.split == "test" for part in parts) else "train",

@@ -82,7 +82,9 @@ def _turns(parts: Sequence[Part], setup: Setup, seed: str) -> list[HiddenTask]:
             is_linked = place and own is part.turns[0]
             said = (*said, as_a_later_turn(own.prompts[-1], seed, place) if is_linked else own.prompts[-1])
             tools = parts[0].turns[0].tools
-            turns.append(HiddenTask(_rules(own.rules, parts), own.scope, setup.whole, tools, said, stands_alone=part.is_open))
+            turns.append(
+                HiddenTask(_rules(own.rules, parts), own.scope, setup.whole, tools, said, stands_alone=part.is_open)
+            )
     for earlier, later in pairwise(turns):
         earlier.then = later
     return turns
@@ -106,6 +108,8 @@ def _expectation(
     solved: SqlWorkspace, earlier: list[Demand], demands: list[Demand], wanted: Wanted, reply: str
 ) -> ChainExpectation:
     """`earlier` has the last demand of each finished part."""
+    if any(why for each in demands for why in each.missed_calls(solved.log)):
+        raise InterferenceError
     calls: list[Call] = []
     changing: list[int] = []
     for each in (*earlier, *demands):
@@ -122,6 +126,7 @@ def _expectation(
         unshown=frozenset().union(*(each.own.unshown for each in (*earlier, *demands))),
         reply=reply,
         looked_up=tuple(text for own in owns for text in own.looked_up),
+        example=owns[0].example if len(owns) == 1 else reply,
         waived=owns[0].waived if len(owns) == 1 else frozenset(),
         demands=demands,
     )

@@ -3,25 +3,22 @@
 from functools import lru_cache
 from itertools import product
 
-from envsched_gym.scoring.replies import Slot, mentions
+from envsched_gym.scoring.replies import Slot
 from envsched_gym.scoring.replies.phrases import phrase_of
 from envsched_gym.scoring.replies.shapes import is_like, is_small, shape_of
-from envsched_gym.sources.sql.chains.parts import Part
+from envsched_gym.sources.sql.chains.parts import Part, says
 
 _phrase = lru_cache(4096)(phrase_of)
 
 
 def may_meet(first: Part, second: Part) -> bool:
-    """Whether they ask in different words, and neither changes a record that the other is concerned with."""
+    """Whether they ask in different words, and neither names the other's answer or changes one of its records."""
     if first.task.prompt.casefold() == second.task.prompt.casefold():
         return False
-    if first.turns[0].setup is second.turns[0].setup:
-        return all(
-            one.written.isdisjoint(other.concerns - (other.prepared - other.written))
-            for one, other in ((first, second), (second, first))
-        )
-    return all(
-        one.written.isdisjoint(other.concerns) and one.prepared.isdisjoint(other.concerns)
+    if (first.must_be_first and second.must_be_first) or (first.must_be_last and second.must_be_last):
+        return False
+    return not any(
+        _disturbs(one, other) or any(says(one.turns[-1].said, text) for text in other.answers)
         for one, other in ((first, second), (second, first))
     )
 
@@ -42,7 +39,7 @@ def fits_a_request(part: Part) -> bool:
 
 
 def may_share_a_request(first: Part, second: Part) -> bool:
-    """Whether one reply can be checked for both: no value of one can pass for the other's, and `never` can be joined."""
+    """Whether no value of one can pass for the other's in a reply, and their `never` conditions can be joined."""
     one, other = first.turns[0], second.turns[0]
     if not (one.expectations[0].wanted.acts or other.expectations[0].wanted.acts):
         return False
@@ -61,9 +58,15 @@ def guarded_names(part: Part) -> set[str]:
     return {name for each in part.turns[0].rules.never.values() for name in each.names}
 
 
+def _disturbs(one: Part, other: Part) -> bool:
+    if one.turns[0].setup is other.turns[0].setup:
+        return bool(one.written & other.concerns)
+    return any(own & theirs for own in (one.written, one.prepared) for theirs in (other.concerns, other.prepared))
+
+
 def _is_common(text: str, part: Part) -> bool:
     is_a_count = any(map(is_small, _phrase(text)[:1]))
-    return is_a_count or text.casefold() in ("yes", "no", "true", "false") or _says(part.task.prompt, text)
+    return is_a_count or text.casefold() in ("yes", "no", "true", "false") or says(part.task.prompt, text)
 
 
 def _may_be_swapped(own: Slot, first: Part, theirs: Slot, second: Part) -> bool:
@@ -73,7 +76,7 @@ def _may_be_swapped(own: Slot, first: Part, theirs: Slot, second: Part) -> bool:
         return True
     if _is_an_answer(own, first) or _is_an_answer(theirs, second):
         return shape_of(one) == shape_of(other)
-    if _says(first.task.prompt, own.texts[0]) or _says(second.task.prompt, theirs.texts[0]):
+    if says(first.task.prompt, own.texts[0]) or says(second.task.prompt, theirs.texts[0]):
         return False
     return own.field == theirs.field or is_like(one, other)
 
@@ -84,8 +87,4 @@ def _is_an_answer(slot: Slot, part: Part) -> bool:
 
 def _gives_away(teller: Part, other: Part) -> bool:
     told = f"{teller.task.prompt}\n{teller.task.actions[-1]}"
-    return any(_says(told, text) for slot in other.turns[0].expectations[0].wanted.slots for text in slot.texts)
-
-
-def _says(text: str, value: str) -> bool:
-    return value.casefold() in text.casefold() and mentions(text, value)
+    return any(says(told, text) for slot in other.turns[0].expectations[0].wanted.slots for text in slot.texts)

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from envsched_gym.core import CallResult, Task
+from envsched_gym.scoring.replies import mentions
 from envsched_gym.sources.sql.chains.premises import Premise, premises_of
 from envsched_gym.sources.sql.compiled import CompiledEnv, HiddenTask
 from envsched_gym.sources.sql.environment import SqlEnvironment
@@ -38,6 +39,19 @@ class Part:
         return [SqlWorkspace(self.compiled, self.turns[0]).after(each.calls).log for each in ways]
 
     @cached_property
+    def answers(self) -> list[str]:
+        """The values that it wants where it changes nothing."""
+        wanted = (turn.expectations[0].wanted for turn in self.turns)
+        return [text for each in wanted if not each.acts for slot in each.slots for text in slot.texts]
+
+    @cached_property
+    def must_be_first(self) -> bool:
+        """Whether it asks to choose among values that it names. An earlier request could seem to name more."""
+        wanted = self.turns[0].expectations[0].wanted
+        is_a_question = not (wanted.acts or wanted.asks or wanted.refuses)
+        return is_a_question and any(says(self.task.prompt, slot.texts[0]) for slot in wanted.slots)
+
+    @cached_property
     def must_be_last(self) -> bool:
         """Whether it leaves a choice to the agent, which a later part could feel, or a question to the user."""
         return self.is_open or len(self.logs) > 1 or self.turns[-1].rules.spec.asks
@@ -47,23 +61,25 @@ class Part:
         return any(turn.rules.expect for turn in self.turns)
 
     @cached_property
-    def makes_keys(self) -> bool:
+    def new_keys(self) -> frozenset[Record]:
+        """Those that are generated for its solutions. In a chain they may be others."""
         tables = self.compiled.database.tables
-        return any(tables[name].generated and rows[0] is None for each in self._writes for (name, _), rows in each.items())
+        added = ((tables[name], new) for each in self._writes for (name, _), (old, new) in each.items() if not old)
+        return frozenset((table.name, row[table.key[0]]) for table, row in added if row and table.generated)
 
     @cached_property
     def prepared(self) -> frozenset[Record]:
         """The records that its setup changes, and those that they belong to."""
-        return frozenset(_records([self.turns[0].setup.changes], self.compiled.database.tables, new_keys=True))
+        return frozenset(_records([self.turns[0].setup.changes], self.compiled.database.tables))
 
     @cached_property
     def written(self) -> frozenset[Record]:
         """The same for its solutions."""
-        return frozenset(_records(self._writes, self.compiled.database.tables, new_keys=False))
+        return frozenset(_records(self._writes, self.compiled.database.tables)) - self.new_keys
 
     @cached_property
     def concerns(self) -> frozenset[Record]:
-        """Those, and the records whose keys its calls are given."""
+        """The records that it writes, and those whose keys its calls are given."""
         named = defaultdict(set)
         for table in self.compiled.database.tables.values():
             if len(table.key) == 1:
@@ -71,7 +87,7 @@ class Part:
             for index, target in table.refs.items():
                 named[table.names[index]].add(target)
         given = leaves([result.arguments for log in self.logs for result in log])
-        return self.prepared | self.written | {(table, value) for name, value in given for table in named[name]}
+        return self.written | ({(table, value) for name, value in given for table in named[name]} - self.new_keys)
 
     @property
     def _writes(self) -> Iterator[Changes]:
@@ -87,10 +103,16 @@ def parts_of(environment: SqlEnvironment) -> list[Part]:
         turns = list(environment.hidden[tasks[0].id])
         if _can_be_chained(turns, compiled):
             rules = turns[0].rules
-            lines = [read_turn(each.rules.spec, compiled.tools, each.tools, each.rules.where, Faults()) for each in turns]
+            lines = [
+                read_turn(each.rules.spec, compiled.tools, each.tools, each.rules.where, Faults()) for each in turns
+            ]
             for task, row, premise in zip(tasks, rules.rows, premises_of(rules, compiled), strict=True):
                 parts.append(Part(task, list(environment.hidden[task.id]), compiled, row, premise, lines))
-    return parts
+    return [part for part in parts if not (part.must_be_first and part.must_be_last)]
+
+
+def says(text: str, value: str) -> bool:
+    return value.casefold() in text.casefold() and mentions(text, value)
 
 
 def _can_be_chained(turns: list[HiddenTask], compiled: CompiledEnv) -> bool:
@@ -103,12 +125,12 @@ def _can_be_chained(turns: list[HiddenTask], compiled: CompiledEnv) -> bool:
     )
 
 
-def _records(changes: Iterable[Changes], tables: Mapping[str, Table], new_keys: bool) -> Iterator[Record]:
+def _records(changes: Iterable[Changes], tables: Mapping[str, Table]) -> Iterator[Record]:
     """A new or removed row belongs to all that it refers to, and an updated one to what it joins or leaves."""
     for (name, rowid), (before, after) in (item for each in changes for item in each.items()):
         table = tables[name]
         for row in filter(None, (before, after)):
-            if table.key and (before or new_keys or not table.generated):
+            if table.key:
                 yield name, row[table.key[0]] if len(table.key) == 1 else table.key_of(row)
             elif before:
                 yield name, rowid

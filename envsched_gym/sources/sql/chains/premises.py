@@ -41,7 +41,9 @@ def premises_of(rules: TemplateRules, compiled: CompiledEnv) -> list[Premise | N
     stored = {repr([*record.values()]): row for record, row in zip(records, found, strict=True)}
     names = [f"premise_{index}" for index in range(len(query.columns))]
     matches = " AND ".join(f"{name} IS ${name}" for name in names)
-    sql = f"WITH premise({', '.join(names)}) AS ({query.sql.strip().rstrip(';')}\n) SELECT 1 FROM premise WHERE {matches}"
+    sql = (
+        f"WITH premise({', '.join(names)}) AS ({query.sql.strip().rstrip(';')}\n) SELECT 1 FROM premise WHERE {matches}"
+    )
     tables = database.tables_used([query])
     rows = (stored[repr([values[name] for name in records[0]])] for values in rules.rows)
     return [Premise(sql, constants | dict(zip(names, row, strict=True)), tables) for row in rows]

@@ -45,7 +45,9 @@ def set_up(parts: Sequence[Part]) -> Setup:
                 earlier = dict(transaction.changes)
                 for statement in hidden.rules.setup:
                     transaction.all(statement.sql, hidden.scope)
-                shares[own] = absorb({}, {at: rows for at, rows in transaction.changes.items() if earlier.get(at) != rows})
+                shares[own] = absorb(
+                    {}, {at: rows for at, rows in transaction.changes.items() if earlier.get(at) != rows}
+                )
                 if [*shares[own].values()] != [*own.changes.values()]:
                     raise InterferenceError
             check_integrity(transaction)
@@ -70,7 +72,7 @@ class Replay:
         hidden = part.turns[turn]
         alone = hidden.expectations[self._way]
         calls = alone.calls[alone.turn_start :]
-        if part.makes_keys:
+        if part.new_keys:
             lines, values = part.lines[turn][self._way], {**part.row, **self._kept}
             try:
                 calls = replay_solution(part.task.id, lines, workspace, values, Faults())
@@ -81,6 +83,8 @@ class Replay:
             workspace.after(calls)
         results, models = workspace.log[start:], part.logs[self._way][alone.turn_start : len(alone.calls)]
         if len(results) != len(models) or not all(map(self._agrees, results, models)) or workspace.breach:
+            raise InterferenceError
+        if hidden.rules.never and workspace.broken(hidden.rules.never, must_hold=False):
             raise InterferenceError
         if hidden.rules.expect and workspace.broken(hidden.rules.expect, must_hold=True):
             raise InterferenceError
@@ -115,7 +119,9 @@ class Replay:
         rules, values = self.part.turns[turn].rules, {**self.part.row, **self._kept}
         slots = slots_of(rules.spec, values, alone.scale, rules.where)
         moved = {str(old): str(new) for old, new in self._moved}
-        if [each.texts for each in slots] != [tuple(moved.get(text, text) for text in each.texts) for each in alone.wanted.slots]:
+        if [each.texts for each in slots] != [
+            tuple(moved.get(text, text) for text in each.texts) for each in alone.wanted.slots
+        ]:
             raise InterferenceError
         if turn and any(old in self.part.turns[turn].prompts[-1] for old in moved):
             raise InterferenceError
