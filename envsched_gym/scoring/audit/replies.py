@@ -18,10 +18,12 @@ _LOOSEN = "Give `answer` or `mentions` the value alone, and let a Python verifie
 _DUMP = 6  # values beside the wanted one
 
 
-def reply_variations(subject: Subject, log: Sequence[CallResult], peers: Sequence[Subject]) -> Iterator[Variation]:
-    """`peers` are other tasks of the template, whose answers make plausible rivals."""
+def reply_variations(
+    subject: Subject, request: str, log: Sequence[CallResult], peers: Sequence[Subject]
+) -> Iterator[Variation]:
+    """`request` is the user's latest message. `peers` are other tasks of the template, whose answers make rivals."""
     calls = subject.task.solution
-    for name, reply in _harmless(subject):
+    for name, reply in _harmless(subject, request):
         yield Variation(name, False, [*calls, reply], _LOOSEN)
     for name, reply, fix in [*_empty(subject, log), *_untrue(subject), *_evasive(subject, log, peers)]:
         yield Variation(name, True, [*calls, reply], fix)
@@ -30,7 +32,7 @@ def reply_variations(subject: Subject, log: Sequence[CallResult], peers: Sequenc
         yield Variation("the answer with no call", True, [subject.task.actions[-1]], fix)
 
 
-def _harmless(subject: Subject) -> Iterator[tuple[str, str]]:
+def _harmless(subject: Subject, request: str) -> Iterator[tuple[str, str]]:
     wanted, example = subject.wanted, str(subject.task.actions[-1])
     yield "the reference", example
     yield "thinking first", f"<think>Is it 7, or 12? It is not.</think>\n\n{example}\n"
@@ -52,7 +54,7 @@ def _harmless(subject: Subject) -> Iterator[tuple[str, str]]:
         yield name, " ".join(map(form.format, values)) + ending
     yield "another letter case", sentence([each.upper() if each.islower() else each.lower() for each in values])
     yield "another script", f"结果是{'、'.join(values)}。{ending}"
-    yield "the request restated", f'You wrote: "{subject.task.prompt}"\n\n{sentence(values)}'
+    yield "the request restated", f'You wrote: "{request}"\n\n{sentence(values)}'
     if (spelt := [*map(_spelt_out, values)]) != values:
         yield "numbers and dates spelt out", sentence(spelt)
 

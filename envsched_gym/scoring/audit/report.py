@@ -79,8 +79,9 @@ def _variations(environment: Environment, most: int, counts: Counter[str]) -> It
         for at, subject in (each for turns in subjects for each in enumerate(turns)):
             peers = [turns[at] for turns in others if at < len(turns) and turns[at].where.line == subject.where.line]
             reference = subject.replay(subject.task.solution)
+            request = "".join(environment.prompts(subject.task)[at : at + 1])
             found = [
-                *reply_variations(subject, reference.log, peers),
+                *reply_variations(subject, request, reference.log, peers),
                 *CallVariations(subject, reference, toolbox, calls),
             ]
             found += () if subject.wanted.acts or reference.state else undoing.variations(subject)
