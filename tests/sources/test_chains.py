@@ -256,6 +256,12 @@ def test_one_request_needs_its_answer_beside_its_change(desk):
     assert reward(registry, chain, [*chain.solution, "I booked R-11."]) == 0
 
 
+def test_a_reply_may_number_its_items(bundled):
+    for chain in chains(bundled, in_turns=False):
+        reply = "\n".join(f"Message {number}: {line}" for number, line in enumerate(chain.answer.splitlines(), 1))
+        assert reward(bundled, chain, [*chain.solution, reply]) == 1
+
+
 def test_one_request_has_the_steps_of_all_its_parts(desk):
     registry = desk("quietly", suite="compose: {lengths: [4], tasks: 10}")
     chain = chains(registry, in_turns=False)[0]

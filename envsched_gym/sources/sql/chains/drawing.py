@@ -1,8 +1,9 @@
 """Choosing an environment's chains. Every choice is a hash, so the same declarations give the same chains."""
 
+import gc
 import hashlib
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import cache
 from typing import NamedTuple
 
@@ -20,6 +21,19 @@ _TRIES = 12  # for one chain in each form, and for each place in it
 _PATIENCE = 20  # chains in a row that could not be made, after which a length is given up
 
 
+@contextmanager
+def _without_garbage_collection() -> Iterator[None]:
+    """Chains are many small objects that all stay, and looking among them for cycles takes a sixth of the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_without_garbage_collection()
 def add_chains(environment: SqlEnvironment, counts: Mapping[int, int]) -> None:
     """Add up to so many chains of each length. The tasks must have their splits."""
     drawing = _Drawing(environment.name, parts_of(environment))
@@ -53,7 +67,7 @@ class _Drawing:
             turns = [_Form(False, *pool) for pool in pools]
             requests = _Form(True, *([part for part in each if part in fitting] for each in pools[0]))
             self._forms[is_held_out, False], self._forms[is_held_out, True] = turns, [requests, *turns]
-        self._may_share = cache(may_share_a_request)
+        self._may_join = cache(_may_join)
         self._tried: set[frozenset[Part]] = set()
 
     def chains(self, length: int, count: int) -> Iterator[tuple[Task, HiddenTask]]:
@@ -86,15 +100,16 @@ class _Drawing:
             for attempt in range(_TRIES):
                 part = form.others[int(fraction(f"{seed}:{len(parts)}:{attempt}") * len(form.others))]
                 is_repeat = attempt < _TRIES // 2 and any(each.task.template == part.task.template for each in parts)
-                if not is_repeat and all(self._may_join(part, each, form) for each in parts):
+                if not is_repeat and all(self._may_join(part, each, form.is_one_request) for each in parts):
                     parts.append(part)
                     break
             else:
                 return None
         return sorted(parts, key=lambda part: part.must_be_last - part.must_be_first)
 
-    def _may_join(self, part: Part, other: Part, form: _Form) -> bool:
-        return may_meet(part, other) and (not form.is_one_request or self._may_share(part, other))
+
+def _may_join(part: Part, other: Part, is_one_request: bool) -> bool:
+    return may_meet(part, other) and (not is_one_request or may_share_a_request(part, other))
 
 
 def _chain(template: str, parts: list[Part], is_one_request: bool) -> tuple[Task, HiddenTask]:

@@ -61,11 +61,11 @@ def in_one_request(parts: Sequence[Part], seed: str) -> HiddenTask:
         demands.append(Demand(replay.part.turns[0].rules, own, replay.log, others))
     for part in reversed(parts):
         Replay(part).play(0, backwards)
-    wanted = Wanted(
+    wanted = Wanted(  # the numbers are context, since a reply may number its items
         slots=tuple(slot for own in owns for slot in own.wanted.slots),
         residue=max(own.wanted.residue for own in owns),
         acts=True,
-        context="\n".join(own.wanted.context for own in owns),
+        context="\n".join(f"{number}: {own.wanted.context}" for number, own in enumerate(owns, 1)),
     )
     reply = "\n".join(dict.fromkeys(own.reply for own in owns))
     if check_reply(reply, wanted, scene_of(workspace)):

@@ -31,9 +31,11 @@ def fits_a_request(part: Part) -> bool:
     wanted = part.turns[0].expectations[0].wanted
     if len(part.turns) > 1 or part.must_be_last or wanted.refuses or wanted.strict or wanted.tolerance:
         return False
+    texts = [text for slot in wanted.slots for text in slot.texts]
+    if any(is_small(key) for text in texts for key in _phrase(text)[:1]):
+        return False
     if wanted.acts:
         return True
-    texts = [text for slot in wanted.slots for text in slot.texts]
     is_plain = all(slot.field for slot in wanted.slots) and not any(_is_common(text, part) for text in texts)
     return bool(texts) and is_plain and "refusal" not in part.task.topology
 
@@ -65,8 +67,7 @@ def _disturbs(one: Part, other: Part) -> bool:
 
 
 def _is_common(text: str, part: Part) -> bool:
-    is_a_count = any(map(is_small, _phrase(text)[:1]))
-    return is_a_count or text.casefold() in ("yes", "no", "true", "false") or says(part.task.prompt, text)
+    return text.casefold() in ("yes", "no", "true", "false") or says(part.task.prompt, text)
 
 
 def _may_be_swapped(own: Slot, first: Part, theirs: Slot, second: Part) -> bool:

@@ -30,7 +30,7 @@ class Premise(NamedTuple):
 
 
 def premises_of(rules: TemplateRules, compiled: CompiledEnv) -> list[Premise | None]:
-    """One for each of the template's rows. None where they come from no query."""
+    """One for each of the template's rows. None where no query gives it, or none gives it again."""
     source, database = getattr(rules.spec, "for_each", None), compiled.database
     if not isinstance(source, str):
         return [None] * len(rules.rows)
@@ -45,5 +45,5 @@ def premises_of(rules: TemplateRules, compiled: CompiledEnv) -> list[Premise | N
         f"WITH premise({', '.join(names)}) AS ({query.sql.strip().rstrip(';')}\n) SELECT 1 FROM premise WHERE {matches}"
     )
     tables = database.tables_used([query])
-    rows = (stored[repr([values[name] for name in records[0]])] for values in rules.rows)
-    return [Premise(sql, constants | dict(zip(names, row, strict=True)), tables) for row in rows]
+    rows = (stored.get(repr([values[name] for name in records[0]])) for values in rules.rows)
+    return [Premise(sql, constants | dict(zip(names, row, strict=True)), tables) if row else None for row in rows]
