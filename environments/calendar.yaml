@@ -265,10 +265,11 @@ tasks:
     verifier: exact_match
     topology: search -> aggregate -> report
     for_each: >-
-      SELECT email AS me, sum(minutes) AS total FROM people JOIN events ON organiser = email
-      WHERE title = 'Customer call' AND status = 'confirmed' AND start BETWEEN '2027-03-15' AND '2027-03-20'
-      GROUP BY email HAVING count(*) > 1
-    sample: 4
+      SELECT min(email) AS me, total FROM (
+        SELECT email, sum(minutes) AS total FROM people JOIN events ON organiser = email
+        WHERE title = 'Customer call' AND status = 'confirmed' AND start BETWEEN '2027-03-15' AND '2027-03-20'
+        GROUP BY email HAVING count(*) > 1)
+      GROUP BY total
     prompt:
       - >-
         My timesheet forecast is due at 5, and last month I guessed and was told off. How many minutes of confirmed customer

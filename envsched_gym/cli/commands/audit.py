@@ -14,7 +14,7 @@ _LONGEST_LINE = 200
 
 def command(
     paths: Paths = None,
-    tasks: Annotated[int, typer.Option(min=1, help="How many tasks of each template to vary.")] = 6,
+    tasks: Annotated[int, typer.Option(min=1, help="How many tasks of each template to vary.")] = 4,
     as_json: AsJson = False,
 ) -> None:
     """Replay harmless and harmful variations of each reference, and report the wrong verdicts."""

@@ -66,7 +66,8 @@ class Reading:
     @cached_property
     def in_bold(self) -> set[Hashable]:
         tokens = tokens_of("\n".join(self._reply.split("**")[1::2]))
-        return {each.key for each in settled(tokens, [aliases(each.key for each in self.tokens)])}
+        written = {each.text for each in tokens}
+        return {each.key for each in self.tokens if each.text in written}
 
     def names(self, known: list[Span]) -> Iterator[Span]:
         """Capitalised words that are no known value, and begin no clause."""

@@ -145,7 +145,9 @@ def _call_checks(expectation: Expectation, workspace: "SqlWorkspace") -> Iterato
     def reference_log() -> Sequence[CallResult]:
         return workspace.anew().after(expectation.calls).log
 
-    for why in expectation.missed_calls(workspace.hidden.rules.spec, workspace.log, workspace.turn_start, reference_log):
+    for why in expectation.missed_calls(
+        workspace.hidden.rules.spec, workspace.log, workspace.turn_start, reference_log
+    ):
         yield Check(why and f"must_call: {why}")
 
 

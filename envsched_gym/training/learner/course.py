@@ -108,9 +108,20 @@ class Course:
 
 def _fallback_split(tasks: list[Task]) -> set[str]:
     """A share of every template that has several tasks. If none has, a share of the templates."""
-    ordered = sorted(tasks, key=lambda task: fraction(task.id))
+    ordered = sorted((task for task in tasks if not _parts(task)), key=lambda task: fraction(task.id))
     templates: dict[str, list[Task]] = {}
     for task in ordered:
         templates.setdefault(task.template, []).append(task)
     groups = [group for group in templates.values() if len(group) > 1] or [ordered] * (len(ordered) > 1)
-    return {task.id for group in groups for task in group[: max(1, round(FALLBACK_SHARE * len(group)))]}
+    chosen = {task.id for group in groups for task in group[: max(1, round(FALLBACK_SHARE * len(group)))]}
+    return chosen | {task.id for task in tasks if not chosen.isdisjoint(_parts(task))}
+
+
+def _parts(task: Task) -> list[str]:
+    """Of a chain, which is held out if any of them is."""
+    parts = task.extra.get("parts")
+    return (
+        [each for each in parts if isinstance(each, str) and each.startswith(f"{task.env}/")]
+        if isinstance(parts, list)
+        else []
+    )

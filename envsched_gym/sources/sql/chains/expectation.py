@@ -41,7 +41,11 @@ class ChainExpectation(Expectation):
     demands: Sequence[Demand] = ()
 
     def missed_calls(
-        self, spec: ExchangeSpec, log: Sequence[CallResult], reference_log: Callable[[], Sequence[CallResult]]
+        self,
+        spec: ExchangeSpec,
+        log: Sequence[CallResult],
+        turn_start: int,
+        reference_log: Callable[[], Sequence[CallResult]],
     ) -> Iterator[str | None]:
         return (why for demand in self.demands for why in demand.missed_calls(log))
 

@@ -118,7 +118,7 @@ def says(text: str, value: str) -> bool:
 def _can_be_chained(turns: list[HiddenTask], compiled: CompiledEnv) -> bool:
     """Not if only a model or a function can judge it, doing nothing passes it, it lacks a tool, or it branches."""
     return not (
-        any(each.rules.verifier in ("llm_judge", "python") or getattr(each.rules.spec, "user", None) for each in turns)
+        any(each.rules.verifier in ("llm_judge", "python") or each.brief for each in turns)
         or all(each.rules.spec.no_op for each in turns)
         or len(turns[0].tools) < len(compiled.tools)
         or (len(turns) > 1 and len(turns[-1].expectations) > 1)

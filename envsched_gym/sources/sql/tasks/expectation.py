@@ -67,10 +67,15 @@ class Expectation:
         return self._reading
 
     def missed_calls(
-        self, spec: ExchangeSpec, log: Sequence[CallResult], reference_log: Callable[[], Sequence[CallResult]]
+        self,
+        spec: ExchangeSpec,
+        log: Sequence[CallResult],
+        turn_start: int,
+        reference_log: Callable[[], Sequence[CallResult]],
     ) -> Iterator[str | None]:
         """For each entry of `must_call`, why the log does not meet it. None if it does."""
-        return (missed_call(either, log, self.calls, self.changing, reference_log) for either in spec.must_call)
+        starts = turn_start, self.turn_start
+        return (missed_call(either, log, self.calls, self.changing, reference_log, starts) for either in spec.must_call)
 
     def wanted_after(self, actual: NetEffects, tables: Mapping[str, Table], spec: ExchangeSpec, where: Where) -> Wanted:
         """With the keys that the agent's new rows got in place of those that the solution's got."""
