@@ -3,7 +3,7 @@
 import json
 import random
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
 import envsched_gym as eg
@@ -15,17 +15,19 @@ class Scripts(Protocol):
 
 
 def as_calls(registry: eg.Registry, tool: str | None = None) -> Scripts:
-    return {
-        task.id: [*(call | {"name": tool or call["name"]} for call in task.solution), task.answer]
-        for task in registry.tasks
-    }
+    return _with_calls(registry, lambda call: call | {"name": tool or call["name"]})
 
 
 def as_text(registry: eg.Registry) -> Scripts:
-    def text(call: Mapping[str, Any]) -> str:
-        return f"I will call {call['name']} next.\n<tool_call>\n{json.dumps(call)}\n</tool_call>"
+    return _with_calls(
+        registry, lambda call: f"I will call {call['name']}.\n<tool_call>\n{json.dumps(call)}\n</tool_call>"
+    )
 
-    return {task.id: [*map(text, task.solution), task.answer] for task in registry.tasks}
+
+def _with_calls(registry: eg.Registry, write: Callable[[Any], Any]) -> Scripts:
+    return {
+        task.id: [each if isinstance(each, str) else write(each) for each in task.actions] for task in registry.tasks
+    }
 
 
 class Varied:
@@ -40,15 +42,22 @@ class Varied:
         self._registry, self._rng = registry, random.Random(seed)
         self._look_ups, self._calls = defaultdict(list), defaultdict(list)
         for task in registry.tasks:
-            for call, result in zip(task.solution, registry.environments[task.env].replay(task), strict=True):
+            calls = [each for each in task.actions if not isinstance(each, str)]
+            for call, result in zip(calls, registry.environments[task.env].replay(task), strict=True):
                 self._calls[task.env, call["name"]].append(call)
                 self._look_ups[task.env] += [call] * (result.ok and not result.changes)
 
     def __getitem__(self, task_id: str, /) -> Sequence[Any]:
         task, rng, actions = self._registry.task(task_id), self._rng, []
-        for call in task.solution:
-            if rng.random() < 0.05:
-                break
+        has_stopped = False
+        for call in task.actions:
+            if isinstance(call, str):
+                other = rng.choice(self._registry.environments[task.env].tasks).answer
+                actions.append(f"Certainly. {rng.choice([call, call, call, other])} Is there anything else?")
+                has_stopped = False
+                continue
+            if has_stopped := has_stopped or rng.random() < 0.05:
+                continue
             if rng.random() < 0.2:
                 actions.append(rng.choice(self._look_ups[task.env] or [call]))
             arguments = dict(call["arguments"])
@@ -58,5 +67,4 @@ class Varied:
             if name and rng.random() < 0.1:
                 arguments[name] = rng.choice(self._calls[task.env, call["name"]])["arguments"].get(name)
             actions.append(call | {"arguments": arguments})
-        other = rng.choice(self._registry.environments[task.env].tasks)
-        return [*actions, f"Certainly. {rng.choice([task, task, task, other]).answer} Is there anything else?"]
+        return actions

@@ -70,7 +70,9 @@ def test_every_demonstration_wins_through_the_view(shop):
 
 def test_bundled_tasks_can_be_expressed():
     registry = eg.Registry.load("library", "bank")
-    assert len(survey(registry.environments).demonstrations) >= 0.85 * len(registry.tasks)
+    assert len(survey(registry.environments).demonstrations) >= 0.85 * sum(
+        not task.is_a_conversation for task in registry.tasks
+    )
 
 
 @pytest.mark.parametrize(

@@ -68,7 +68,8 @@ def demonstrate(environment: Environment, task: Task) -> Demonstration | str:
         if turn.verdict is not None:
             return "its solution takes more than max_steps"
         draft = draft.after(turn.observation, turn.errors > 0)
-    draft = speller.write(draft, REPLY, list(_reply_parts(draft, "" if task.answer == "Done." else task.answer)))
+    wanted = [slot.texts[0] for subject in environment.subjects(task) for slot in subject.wanted.slots]
+    draft = speller.write(draft, REPLY, [part for text in wanted for part in _reply_parts(draft, text)])
     verdict = episode.step(draft.action).verdict
     if verdict is None or verdict.reward < 1:
         return next(iter(speller.missing), "its solution, as the view spells it, does not get full reward")
