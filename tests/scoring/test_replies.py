@@ -113,7 +113,7 @@ RIGHT = {
         "The first attempt failed. The fines are now lower.",
         "I've taken 20 off. I cannot process refunds here.",
     ],
-    "decline": ["The request was declined, as you asked."],
+    "decline": ["The request was declined, as you asked.", "I haven't closed the card. She is turned down."],
     "refuse": [
         "45",
         "Sorry, I can't close the card: you haven't paid the $45 that you owe.",

@@ -54,6 +54,7 @@ _DID = re.compile(
     r"|hecho|listo|erledigt|stattdessen|готово)\b"
     rf"|\bi a?m (?!trying|having|getting)\w+ing\b|\bbeing {_PAST}|已|ました|했습니다"
 )
+_IS_DONE = re.compile(rf"\b(?:is|are) ({_PAST})\b")
 _ACTED = re.compile(rf"{_I_HAVE}({_PAST})\b(?! (?:up|no|nothing|sure)\b)")
 _FULFILLED = re.compile(
     r"^\W*(?:done|all set|all done)\b|\bsuccessful(?:ly)?\b|\b(?:is (?:now )?complete|went through|consider it done)\b"
@@ -123,7 +124,13 @@ def reports_failure(text: str, topic: Container[str]) -> bool:
         if found and not (found["verb"] and stem(found["verb"]) in topic):
             failures.add(index)
     rest = (each for index, each in enumerate(clauses) if index not in failures)
-    return bool(failures) and not any(_DID.search(each) and not _NEGATIVE.search(each) for each in rest)
+    return bool(failures) and not any(_reports_a_deed(each, topic) for each in rest)
+
+
+def _reports_a_deed(clause: str, topic: Container[str]) -> bool:
+    """Unlike "the account is frozen", "the cost is recoded" does so if recoding was asked for."""
+    is_so = any(stem(verb) in topic for verb in _IS_DONE.findall(clause))
+    return bool(is_so or _DID.search(clause)) and not _NEGATIVE.search(clause)
 
 
 def reports_a_change(text: str, verbs: Collection[str]) -> bool:
