@@ -2,7 +2,7 @@ name: expenses
 description: Travel claims in five currencies, with hotel caps, per diems, mileage and approvers.
 instructions: |
   You enter travel claims for the staff of Quillon Surveys. Today is 2027-06-14. Each trip has one claim, made of lines in
-  euros. Round only a line's final amount, to the cent. The system takes any amount that it is given, so apply these rules
+  euros. Round only a line's final amount, to the cent, halves up. The system takes any amount that it is given, so apply these rules
   yourself. Claim only what the writer asks for, and where a cap bites, claim the capped amount without asking.
 
   - Deadline. Nothing may be added to a claim more than 60 days after the trip's last day. Refuse, with the date of the 60th day.

@@ -3,7 +3,7 @@ description: The billing desk of a software firm, with seats, plans, proration, 
 constants: {today: "2027-03-10"}
 instructions: |
   You run the billing desk of Plinth, a team planning tool. Today is Wednesday $today. Amounts are in euros. The system books
-  whatever figure or date you give it, so work each one out yourself, and round to the cent only at the end.
+  whatever figure or date you give it, so work each one out yourself, and round to the cent only at the end, halves up.
 
   Who may ask. Anyone may ask a question, but only a company's owner on record may change anything. Refuse anyone else, and give
   the owner's email. Each of a company's workspaces has its own subscription. If a request does not say which, ask.
@@ -263,6 +263,7 @@ tools:
           WHERE invoice_id = $invoice_id AND status = 'paid' AND $amount <= amount RETURNING amount AS refunded
         else: The invoice is unknown, unpaid or smaller than that.
 
+# Adding 1e-9 makes a half cent round up, whatever residue the sum has.
 tasks:
   price_quote:
     topology: search -> calculate -> report
@@ -416,7 +417,7 @@ tasks:
   no_better_coupon:
     topology: search -> compare -> refusal
     for_each: >-
-      SELECT sub, company, email, f.workspace, coupon AS code, json(codes) AS codes, round(seats * per_seat, 2) AS price,
+      SELECT sub, company, email, f.workspace, coupon AS code, json(codes) AS codes, round(seats * per_seat + 1e-9, 2) AS price,
              iif(seats < 28, 'SCALE-T3', 'GIANT-W5') AS first, 'FROST-Q8' AS second,
              iif(percent > 18, 'THAW-M9', 'MEETUP-R7') AS third
       FROM figures f JOIN subscriptions ON subscription_id = sub WHERE percent >= 15
@@ -485,7 +486,7 @@ tasks:
       SELECT sub, company, email, f.workspace, json(codes) AS codes, spared, json(listed) AS listed, removed, seats, renews_on,
              (SELECT json_group_array(member) FROM idle WHERE sub = f.sub AND member <> spared) AS leaving,
              max(min_seats, 14 - editors + (role = 'editor')) AS total,
-             round(max(min_seats, 14 - editors + (role = 'editor')) * per_seat, 2) AS price
+             round(max(min_seats, 14 - editors + (role = 'editor')) * per_seat + 1e-9, 2) AS price
       FROM figures f JOIN kept USING (sub) JOIN members USING (sub) JOIN subscriptions ON subscription_id = sub
       JOIN plans USING (plan) WHERE member = spared AND first_started < period_start
     sample: 15
@@ -520,7 +521,7 @@ tasks:
     topology: search -> calculate -> update; search -> aggregate -> create
     for_each: >-
       SELECT sub, company, email, f.workspace, json(codes) AS codes, 7 + n % 6 AS joiners, 2 + n % 2 AS guests,
-             seats + 5 + n % 6 - n % 2 AS total, round((5 + n % 6 - n % 2) * per_seat * share_left, 2) AS charge, invoice_id,
+             seats + 5 + n % 6 - n % 2 AS total, round((5 + n % 6 - n % 2) * per_seat * share_left + 1e-9, 2) AS charge, invoice_id,
              round(count(*) * 2.0 * amount / days, 2) AS refund
       FROM figures f JOIN subscriptions ON subscription_id = sub JOIN invoices USING (sub) JOIN incidents USING (region)
       WHERE item = 'current period' AND NOT planned AND began >= period_start AND unixepoch(ended) - unixepoch(began) >= 4 * 3600
