@@ -6,7 +6,7 @@ import pytest
 
 import envsched_gym as eg
 from tests.chat.helpers import CHATML, tokenizer_for
-from tests.helpers import call, line_of, play, run_command
+from tests.helpers import call, line_of, play, run_command, shop
 
 STORE = """\
 name: store
@@ -199,3 +199,12 @@ def test_the_users_turns_and_new_tools_are_in_the_tokens_but_masked(declare):
     own, given = (tokenizer.decode([id for id, flag in zip(ids, mask, strict=True) if flag == side]) for side in (1, 0))
     assert (TALK[0] in own, "Sorry, it is W-101." in own) == (True, False)
     assert given.index("Yes, go ahead") < given.index("set_status")
+
+
+def test_a_later_prompt_quotes_the_key_that_the_agents_own_row_got(declare):
+    lines = "solution: [{pack: {order_id: W-101}}, {pack: {order_id: W-202}, as: r}]", "then:"
+    later = "  - {prompt: Label $r.parcel_id., solution: [label: {parcel_id: $r.parcel_id, text: up}]}"
+    registry = declare(shop(*lines, later))
+    swapped = [*registry.tasks[0].solution[::-1], "Done."]
+    assert play(registry, *swapped).observation == "Label 1."
+    assert play(registry, *swapped, call("label", parcel_id=1, text="up"), "Done.").reward == 1

@@ -12,6 +12,7 @@ from envsched_gym.sources.sql.database.overlay import Overlay
 from envsched_gym.sources.sql.database.shared import absorb
 from envsched_gym.sources.sql.database.statement import Statement
 from envsched_gym.sources.sql.database.transaction import Transaction
+from envsched_gym.sources.sql.prompts import with_own_keys
 from envsched_gym.sources.sql.tools.tool import Tool
 from envsched_gym.sources.sql.verifier import interruption, verify, with_any_guess
 from envsched_gym.spec.tables import Changes
@@ -107,8 +108,9 @@ class SqlWorkspace:
         if hidden is self._first and hidden.then is None:
             return with_any_guess(verdict, task, self, reply)
         if verdict.reward == 1 and hidden.then:
+            text = with_own_keys(hidden.then, self)
             tools = self.after([reply]).hidden.tools
-            return Cue(hidden.then.prompts[-1], None if tools is hidden.tools else tools)
+            return Cue(text, None if tools is hidden.tools else tools)
         if verdict.reward < 1 and verdict.scored:
             own = verdict.reward * bool(hidden.rules.function)  # a Python verifier's grade is no failure
             share = self._share(len(hidden.prompts) - 1 + own) if hidden.rules.partial_credit else own
