@@ -208,3 +208,12 @@ def test_a_later_prompt_quotes_the_key_that_the_agents_own_row_got(declare):
     swapped = [*registry.tasks[0].solution[::-1], "Done."]
     assert play(registry, *swapped).observation == "Label 1."
     assert play(registry, *swapped, call("label", parcel_id=1, text="up"), "Done.").reward == 1
+
+
+def test_the_numeric_view_survives_a_conversation_that_it_is_told_to_play(declare):
+    registry = declare(shop("no_op: true", "then: [{prompt: Close W-101., solution: [drop: {order_id: W-101}]}]"))
+    view = eg.NumericView(registry.make())
+    view.reset(options={"task": "shop/t"})
+    for choice in ("<reply>", "<stop>", "drop", "W-101", "<reply>", "<stop>"):
+        reward = view.step(view.choices.index(choice))[1]
+    assert reward == 1

@@ -18,6 +18,7 @@ from envsched_gym.envs.numeric.situation import Situation
 from envsched_gym.envs.numeric.sketch import SIZE, sketch
 from envsched_gym.envs.recorder import Transition
 from envsched_gym.errors import NoUserError, UsageError
+from envsched_gym.spec.values import as_json
 
 Observation = NDArray[np.float32]
 
@@ -99,7 +100,9 @@ class NumericView(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorAr
     def _play(self, draft: Draft, action: Any) -> Transition:
         result, reward, terminated, truncated, info = self.env.step(action)
         over = terminated or truncated
-        observation = self._show(None if over else draft.after(result, info["errors"] > 0 or draft.tool is REPLY))
+        if is_spoken := draft.tool is REPLY:  # a user's further words are read for their values, as an error's are
+            result = as_json({"error": result})
+        observation = self._show(None if over else draft.after(result, is_spoken or info["errors"] > 0))
         return observation, float(reward), terminated, truncated, info | {"action_mask": self.action_masks()}
 
     def _show(self, draft: Draft | None) -> Observation:
