@@ -13,7 +13,9 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("examples/**/README.md"))]
+# An example writes into `runs`, where a trainer may leave a model card.
+EXAMPLES = [page for page in ROOT.glob("examples/**/README.md") if "runs" not in page.relative_to(ROOT).parts]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(EXAMPLES)]
 DOWNLOADING = [page for page in PAGES if "from_pretrained" in page.read_text()]
 BLOCK = re.compile(r"^(?:<!-- (no-run|file: \S+) -->\n)?```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
