@@ -6,7 +6,7 @@ and `check_replies` does so for all the replies of a talk.
 """
 
 from envsched_gym.scoring.replies.checking import Complaint, check_reply
-from envsched_gym.scoring.replies.phrases import Phrases, is_bare, keeps_words, mentions
+from envsched_gym.scoring.replies.phrases import Phrases, is_bare, keeps_words, mentions, says
 from envsched_gym.scoring.replies.several import Spoken, check_replies
 from envsched_gym.scoring.replies.wanted import Scene, Slot, Wanted
 
@@ -22,4 +22,5 @@ __all__ = [
     "is_bare",
     "keeps_words",
     "mentions",
+    "says",
 ]

@@ -145,6 +145,11 @@ def mentions(text: str, value: str) -> bool:
     return any(Phrases([value]).find(settled(tokens_of(text), [known])))
 
 
+def says(text: str, value: str) -> bool:
+    """Whether the text mentions the value in its own spelling, letter case aside."""
+    return value.casefold() in text.casefold() and mentions(text, value)
+
+
 def keeps_words(text: str, reference: str) -> bool:
     """Whether a text has all of the reference's content words in some form, and negates one only if it does."""
 

@@ -3,8 +3,6 @@
 import re
 from typing import TYPE_CHECKING
 
-from envsched_gym.scoring.effects import NetEffects
-from envsched_gym.scoring.fields import aligned
 from envsched_gym.sources.sql.compiled import HiddenTask
 
 if TYPE_CHECKING:
@@ -20,6 +18,6 @@ def with_own_keys(following: HiddenTask, workspace: "SqlWorkspace") -> str:
     changes = workspace.compared_changes
     if changes == reference.changes or not any(map(_QUOTES_A_RESULT.search, following.rules.spec.prompt)):
         return text
-    keys = reference.reading(tables).keys_in(NetEffects(aligned(changes, reference.changes or {}, tables), tables))
+    keys = reference.reading(tables).keys_in(reference.reading_of(changes, tables))
     renamed = {str(old): str(new) for (_, old), new in keys.items()}
     return _WORD.sub(lambda word: renamed.get(word[0], word[0]), text)

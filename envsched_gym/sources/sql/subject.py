@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from copy import copy
-from functools import reduce
 from itertools import takewhile
 from typing import Any
 
@@ -11,10 +10,9 @@ from envsched_gym.chat.episode import ChatEpisode
 from envsched_gym.core import Call, CallResult, Episode, Start, Task
 from envsched_gym.scoring.audit import Field, Replay
 from envsched_gym.scoring.fields import canonical, sorted_json
-from envsched_gym.sources.sql.database.shared import absorb
 from envsched_gym.sources.sql.turns import SolvedTurn
 from envsched_gym.sources.sql.workspace import SqlWorkspace
-from envsched_gym.spec.tables import Changes, Column, Row, Table
+from envsched_gym.spec.tables import Column, Row, Table
 
 
 class SqlSubject:
@@ -53,7 +51,7 @@ class SqlSubject:
         workspace = copy(self._workspace).after(calls)
         log = workspace.log[workspace.turn_start :]
         net: Counter[tuple[str, str]] = Counter()
-        for (name, _), (before, after) in reduce(absorb, (each.changes for each in log), Changes()).items():
+        for (name, _), (before, after) in workspace.turn_changes.items():
             table = workspace.database.tables[name]
             for row, sign in (before, -1), (after, 1):
                 if row:

@@ -11,7 +11,6 @@ from envsched_gym.chat.episode import ChatEpisode
 from envsched_gym.core import Call, CallResult, Start, Task, Transcript, Turn, Verdict
 from envsched_gym.scoring.checks import Check, compare, verdict_of, within
 from envsched_gym.scoring.effects import NetEffects
-from envsched_gym.scoring.fields import aligned
 from envsched_gym.scoring.replies import Scene, Spoken, Wanted, check_replies, check_reply
 from envsched_gym.sources.code import Function
 from envsched_gym.sources.sql.compiled import HiddenTask
@@ -100,7 +99,7 @@ def _state_checks(expectation: Expectation, workspace: "SqlWorkspace") -> tuple[
     if changes != expectation.changes or rules.partial_credit:
         expected = actual = expectation.reading(tables)
         if changes != expectation.changes:
-            actual = NetEffects(aligned(changes, expectation.changes, tables), tables)
+            actual = expectation.reading_of(changes, tables)
         checks += (within if rules.expect else compare)(expected.effects, actual.effects)
         wanted = expectation.wanted_after(actual, tables, rules.spec, rules.where)
     is_idle = not expectation.changing or expectation.changing[-1] < expectation.turn_start

@@ -51,11 +51,14 @@ class SqlWorkspace:
         return self._overlay.layer.changes
 
     @property
+    def turn_changes(self) -> Changes:
+        """What the calls of this turn changed."""
+        return reduce(absorb, (each.changes for each in self._log[self.turn_start :]), {})
+
+    @property
     def compared_changes(self) -> Changes:
         """Those that this turn is judged on."""
-        if not self.hidden.stands_alone:
-            return self.changes
-        return reduce(absorb, (each.changes for each in self._log[self.turn_start :]), {})
+        return self.turn_changes if self.hidden.stands_alone else self.changes
 
     @property
     def log(self) -> tuple[CallResult, ...]:

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from envsched_gym.core import CallResult, Task
-from envsched_gym.scoring.replies import mentions
+from envsched_gym.scoring.replies import says
 from envsched_gym.sources.sql.chains.premises import Premise, premises_of
 from envsched_gym.sources.sql.compiled import CompiledEnv, HiddenTask
 from envsched_gym.sources.sql.environment import SqlEnvironment
@@ -109,10 +109,6 @@ def parts_of(environment: SqlEnvironment) -> list[Part]:
             for task, row, premise in zip(tasks, rules.rows, premises_of(rules, compiled), strict=True):
                 parts.append(Part(task, list(environment.hidden[task.id]), compiled, row, premise, lines))
     return [part for part in parts if not (part.must_be_first and part.must_be_last)]
-
-
-def says(text: str, value: str) -> bool:
-    return value.casefold() in text.casefold() and mentions(text, value)
 
 
 def _can_be_chained(turns: list[HiddenTask], compiled: CompiledEnv) -> bool:

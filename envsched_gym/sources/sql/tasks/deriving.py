@@ -7,7 +7,7 @@ import orjson
 
 from envsched_gym.core import Call, CallResult
 from envsched_gym.scoring.guesses import unshown
-from envsched_gym.scoring.replies import Slot, Wanted, check_reply, mentions
+from envsched_gym.scoring.replies import Slot, Wanted, check_reply, says
 from envsched_gym.sources.sql.tasks.expectation import Expectation, slots_of
 from envsched_gym.sources.sql.verifier import effective_calls, scene_of
 from envsched_gym.sources.sql.workspace import SqlWorkspace
@@ -66,6 +66,4 @@ def _own_records(log: Sequence[CallResult]) -> Iterator[str]:
 
 def _is_news(slot: Slot, told: str) -> bool:
     """Whether the value came from a row or a result, and the agent is not told it."""
-    return bool(slot.field) and not any(
-        text.casefold() in told.casefold() and mentions(told, text) for text in slot.texts
-    )
+    return bool(slot.field) and not any(says(told, text) for text in slot.texts)

@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from envsched_gym.core import Call, CallResult
 from envsched_gym.scoring.effects import NetEffects
+from envsched_gym.scoring.fields import aligned
 from envsched_gym.scoring.lookups import missed_call
 from envsched_gym.scoring.replies import Slot, Wanted
 from envsched_gym.spec.files.source import Where
@@ -65,6 +66,10 @@ class Expectation:
     def reading(self, tables: Mapping[str, Table]) -> NetEffects:
         self._reading = self._reading or NetEffects(self.changes or {}, tables)
         return self._reading
+
+    def reading_of(self, changes: Changes, tables: Mapping[str, Table]) -> NetEffects:
+        """Of an agent's changes, lined up with the solution's."""
+        return NetEffects(aligned(changes, self.changes or {}, tables), tables)
 
     def missed_calls(
         self,
